@@ -1,0 +1,26 @@
+//! Generates the C header into `OUT_DIR`. A test compares it with the committed copy.
+
+use std::env::var;
+use std::error::Error;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut preamble = String::from("\n");
+    for part in ["MAJOR", "MINOR", "PATCH"] {
+        let number = var(format!("CARGO_PKG_VERSION_{part}"))?;
+        preamble += &format!("#define SIMTICK_VERSION_{part} {number}\n");
+    }
+    preamble += "#define SIMTICK_VERSION \\\n    \
+        (SIMTICK_VERSION_MAJOR * 1000000 + SIMTICK_VERSION_MINOR * 1000 + SIMTICK_VERSION_PATCH)\n\n\
+        struct timespec;";
+
+    let mut config = cbindgen::Config::from_file("src/ffi/cbindgen.toml")?;
+    config.after_includes = Some(preamble);
+    let header =
+        cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
+    header.write_to_file(var("OUT_DIR")? + "/simtick.h");
+
+    println!("cargo::rerun-if-changed=src/ffi");
+    // The tests that compile C need it, and cargo tells only build scripts.
+    println!("cargo::rustc-env=SIMTICK_TARGET={}", var("TARGET")?);
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! What every exported function does at the boundary.
+
+use std::cell::{RefCell, RefMut};
+use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::status::*;
+use crate::heap;
+
+/// `Err` is any status but `SIMTICK_OK`.
+pub(super) type Reply<T = ()> = Result<T, Status>;
+
+/// Keeps a panic, which would be a fault in the library, from reaching the host.
+#[inline(always)]
+pub(super) fn guard(call: impl FnOnce() -> Reply) -> simtick_status {
+    match catch_unwind(AssertUnwindSafe(call)) {
+        Ok(Ok(())) => SIMTICK_OK,
+        Ok(Err(Status(status))) => status,
+        Err(_) => SIMTICK_ERR_INTERNAL,
+    }
+}
+
+#[inline(always)]
+pub(super) fn required<T>(pointer: Option<T>) -> Reply<T> {
+    pointer.ok_or(Status(SIMTICK_ERR_NULL))
+}
+
+/// Checks the output before the call, so that a call without one changes nothing.
+#[inline(always)]
+pub(super) fn answer<T>(
+    out: Option<&mut MaybeUninit<T>>,
+    call: impl FnOnce() -> Reply<T>,
+) -> simtick_status {
+    guard(|| {
+        required(out)?.write(call()?);
+        Ok(())
+    })
+}
+
+/// # Safety
+/// `out` is null or writable. It is written last, so it may point into the inputs.
+pub(super) unsafe fn construct<T>(
+    out: *mut *mut T,
+    make: impl FnOnce() -> Reply<T>,
+) -> simtick_status {
+    if out.is_null() {
+        return SIMTICK_ERR_NULL;
+    }
+    let mut handle = std::ptr::null_mut();
+    let status = guard(|| {
+        handle = Box::into_raw(heap::boxed(make()?)?);
+        Ok(())
+    });
+    // SAFETY: not null, so writable.
+    unsafe { out.write(handle) };
+    status
+}
+
+/// # Safety
+/// `handle` is null, or comes from `construct` and is not used again.
+pub(super) unsafe fn destroy<T>(handle: *mut T) {
+    if !handle.is_null() {
+        guard(|| {
+            // SAFETY: `construct` made it from a box.
+            drop(unsafe { Box::from_raw(handle) });
+            Ok(())
+        });
+    }
+}
+
+/// A handle that runs the host's callbacks, and so has to notice a call from inside one.
+pub(super) trait Exclusive: Sized {
+    type Inner;
+
+    fn cell(&self) -> &RefCell<Self::Inner>;
+
+    /// # Safety
+    /// `handle` is null or live, and no other thread is using it.
+    #[inline(always)]
+    unsafe fn enter<'a>(handle: *mut Self) -> Reply<RefMut<'a, Self::Inner>>
+    where
+        Self: 'a,
+    {
+        // SAFETY: the caller's promise.
+        let handle = required(unsafe { handle.as_ref() })?;
+        handle.cell().try_borrow_mut().map_err(|_| Status(SIMTICK_ERR_BUSY))
+    }
+
+    /// # Safety
+    /// As for `enter` and `destroy`.
+    unsafe fn free(handle: *mut Self) {
+        // SAFETY: the caller's promise. If it can be entered, no call further up the stack holds it.
+        unsafe {
+            if Self::enter(handle).is_ok() {
+                destroy(handle);
+            }
+        }
+    }
+}

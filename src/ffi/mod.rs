@@ -1,0 +1,22 @@
+//! The C ABI. It checks, converts and calls; it decides nothing.
+//!
+//! Doc comments here become the header, so they are written for C readers. Every function's safety
+//! contract is the header's conventions: each pointer is null or valid, and the thread rules hold.
+
+#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+
+// cbindgen keeps this order.
+mod status;
+
+mod ticker;
+
+mod pacer;
+
+mod control;
+
+mod time;
+
+mod callbacks;
+mod guard;
+
+pub use {control::*, pacer::*, status::*, ticker::*, time::*};

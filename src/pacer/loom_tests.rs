@@ -1,0 +1,150 @@
+//! The real pacer and controls under loom, which tries the threads' interleavings and the orders in
+//! which their writes can be seen. The clock stands still, so a lost wake-up is a deadlock.
+
+use std::time::Duration;
+
+use loom::thread::{self, JoinHandle};
+
+use super::*;
+use crate::Periodic;
+
+fn model(test: fn()) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(2);
+    builder.max_branches = 20_000;
+    builder.check(move || {
+        thread::Builder::new().stack_size(1 << 18).spawn(test).unwrap().join().unwrap()
+    });
+}
+
+/// Ticks at 1, 2, 3 ns and so on.
+fn pacer(speed: f64) -> Pacer {
+    let ticker = Periodic::new(Duration::from_nanos(1)).unwrap();
+    let mut pacer = Pacer::with_inbox(Some(ticker.into()), Time::ZERO, 2).unwrap();
+    pacer.set_wait_mode(WaitMode::Sleep);
+    pacer.control().set_speed(speed).unwrap();
+    pacer
+}
+
+fn spawn<T: Send + 'static>(pacer: &Pacer, act: fn(Control) -> T) -> JoinHandle<T> {
+    let control = pacer.control();
+    thread::Builder::new().stack_size(1 << 16).spawn(move || act(control)).unwrap()
+}
+
+fn step(pacer: &mut Pacer) -> (u128, Option<u64>) {
+    match pacer.wait(None, None) {
+        Ok(Outcome::Step(Step { time, cause: Cause::Event { token }, .. })) => {
+            (time.as_nanos(), Some(token))
+        }
+        Ok(Outcome::Step(step)) => (step.time.as_nanos(), None),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn poll(pacer: &mut Pacer) -> Outcome {
+    pacer.wait(None, Some(Duration::ZERO)).unwrap()
+}
+
+#[test]
+fn a_halt_wakes_the_pacer() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        let threads =
+            [spawn(&pacer, |control| control.wake()), spawn(&pacer, |control| control.halt())];
+        assert_eq!(pacer.wait(None, None), Ok(Outcome::Halted));
+        threads.into_iter().for_each(|thread| thread.join().unwrap().unwrap());
+    });
+}
+
+#[test]
+fn a_restart_does_not_erase_a_halt_that_races_it() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        let halter = spawn(&pacer, |control| control.halt());
+        let reported = poll(&mut pacer) == Outcome::Halted;
+        pacer.restart(Time::ZERO);
+        halter.join().unwrap().unwrap();
+        assert_eq!(poll(&mut pacer) == Outcome::Halted, !reported);
+    });
+}
+
+#[test]
+fn each_injection_wakes_the_pacer_and_comes_once() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        let sender = spawn(&pacer, |control| control.inject(1));
+        pacer.control().inject(2).unwrap();
+        assert_eq!(step(&mut pacer).1.unwrap() + step(&mut pacer).1.unwrap(), 3);
+        sender.join().unwrap().unwrap();
+        assert_eq!(poll(&mut pacer), Outcome::Timeout);
+    });
+}
+
+#[test]
+fn a_full_inbox_refuses_or_hands_over_a_slot_that_has_been_read() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        [1, 2].into_iter().for_each(|token| pacer.control().inject(token).unwrap());
+        let sender = spawn(&pacer, |control| control.inject(3));
+        assert_eq!([step(&mut pacer), step(&mut pacer)], [(0, Some(1)), (0, Some(2))]);
+        match sender.join().unwrap() {
+            Ok(()) => assert_eq!(step(&mut pacer), (0, Some(3))),
+            refusal => assert_eq!(refusal, Err(Error::Full)),
+        }
+        assert_eq!(poll(&mut pacer), Outcome::Timeout);
+    });
+}
+
+#[test]
+fn an_event_is_refused_or_comes_at_its_time() {
+    model(|| {
+        let mut pacer = pacer(f64::INFINITY);
+        let sender = spawn(&pacer, |control| control.schedule(Time::from_nanos(2), 7));
+        let steps = [(); 3].map(|()| step(&mut pacer));
+        match sender.join().unwrap() {
+            Ok(()) => assert_eq!(steps, [(1, None), (2, Some(7)), (2, None)]),
+            refusal => {
+                assert_eq!((refusal, steps), (Err(Error::Past), [(1, None), (2, None), (3, None)]))
+            }
+        }
+    });
+}
+
+#[test]
+fn a_snapshot_shows_one_step() {
+    model(|| {
+        let mut pacer = pacer(f64::INFINITY);
+        pacer.control().schedule(Time::from_nanos(3), 0).unwrap();
+        step(&mut pacer);
+        let reader = spawn(&pacer, |control| control.snapshot().unwrap());
+        (0..2).for_each(|_| _ = step(&mut pacer));
+        let seen = reader.join().unwrap();
+        let steps = [(1, 1, 0), (2, 2, 0), (3, 2, 1)];
+        assert!(steps.contains(&(seen.time.as_nanos(), seen.ticks, seen.events)), "{seen:?}");
+    });
+}
+
+#[test]
+fn two_turns_of_the_dial_both_count() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        pacer.control().pause().unwrap();
+        let steppers =
+            [spawn(&pacer, |control| control.step(1)), spawn(&pacer, |control| control.step(1))];
+        assert_eq!([step(&mut pacer), step(&mut pacer)], [(1, None), (2, None)]);
+        steppers.into_iter().for_each(|stepper| stepper.join().unwrap().unwrap());
+        assert_eq!(poll(&mut pacer), Outcome::Timeout);
+    });
+}
+
+#[test]
+fn an_event_that_a_poll_missed_leaves_the_descriptor_readable() {
+    model(|| {
+        let mut pacer = pacer(1.0);
+        pacer.descriptor().unwrap();
+        let sender = spawn(&pacer, |control| control.inject(1));
+        let outcomes = [poll(&mut pacer), poll(&mut pacer)];
+        sender.join().unwrap().unwrap();
+        assert!(outcomes != [Outcome::Timeout; 2] || pacer.shared.alarm.is_readable());
+    });
+}

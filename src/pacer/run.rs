@@ -1,0 +1,238 @@
+//! The wait loop: read the clock and the news, ask the planner, then deliver or pass time.
+
+use std::time::{Duration, SystemTime};
+
+use super::plan::{News, Verdict};
+use super::speed::Wall;
+use super::stats::Ledger;
+use super::{Cause, Outcome, Pacer, Step, WaitMode, wait};
+use crate::{Result, Time, sys};
+
+/// At infinite speed the clock is read once in this many steps, to measure the achieved speed.
+const LONGEST_SPRINT: u32 = 1024;
+
+/// Which instant the current time belongs to.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Start {
+    FirstWait,
+    Reading(Time),
+    Calendar(Time),
+}
+
+/// The monotonic clock, and the pacer's own at about the same moment.
+#[derive(Clone, Copy, Debug, Default)]
+struct Reading {
+    real: u64,
+    wall: Wall,
+}
+
+impl Pacer {
+    /// Waits for the earliest of the next tick, the next event and `limit`, for at most `timeout` of
+    /// real time. A limit before the current time is [`Error::Past`](crate::Error::Past).
+    #[inline(always)]
+    pub fn wait(&mut self, limit: Option<Time>, timeout: Option<Duration>) -> Result<Outcome> {
+        match self.sprint(limit) {
+            Some(step) => Ok(Outcome::Step(step)),
+            None => self.wait_by_the_clock(limit, timeout),
+        }
+    }
+
+    /// How long, on the pacer's clock, until a wait has something to report; `None` if only a
+    /// control can bring that about. It counts as asking for the step, so oversleeping is no overrun.
+    pub fn time_left(&mut self, limit: Option<Time>) -> Result<Option<Duration>> {
+        if self.shared.gate.is_halted()? {
+            return Ok(Some(Duration::ZERO));
+        }
+        self.end_sprint();
+        self.planner.check(limit)?;
+        if !self.planner.is_anchored() {
+            return Ok(Some(Duration::ZERO));
+        }
+        let now = self.look_around(sys::now(), limit)?;
+        self.publish();
+        self.rearm(now, limit);
+        Ok(match self.planner.decide(now.wall, limit, &self.shared.slots)? {
+            Verdict::Due(_) | Verdict::End => Some(Duration::ZERO),
+            Verdict::Until(deadline) => {
+                Some(Time::saturating_from_nanos(deadline - now.wall).into())
+            }
+            Verdict::Idle => None,
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn sprint(&mut self, limit: Option<Time>) -> Option<Step> {
+        self.sprint_left = self.sprint_left.checked_sub(1)?;
+        self.planner.sprint(limit, |progress| self.shared.gate.commit_if_quiet(progress))
+    }
+
+    #[inline(never)]
+    pub(crate) fn wait_by_the_clock(
+        &mut self,
+        limit: Option<Time>,
+        timeout: Option<Duration>,
+    ) -> Result<Outcome> {
+        let last_sprint = self.sprint_length;
+        self.end_sprint();
+        let mut now = Reading::default();
+        let outcome = self.run(&mut now, limit, timeout);
+        if matches!(outcome, Ok(Outcome::Step(_))) && self.planner.can_sprint() {
+            self.sprint_length = (2 * last_sprint).clamp(1, LONGEST_SPRINT);
+            self.sprint_left = self.sprint_length;
+        }
+        self.publish();
+        if self.watch.is_open() {
+            match outcome {
+                Ok(Outcome::Halted) => self.watch.silence(&self.shared),
+                Ok(Outcome::End) | Err(_) => self.watch.ready(&self.shared),
+                Ok(Outcome::Step(step) | Outcome::Late(step)) if step.cause == Cause::Limit => {
+                    self.rearm(now, None);
+                }
+                Ok(_) => self.rearm(now, limit),
+            }
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn run(
+        &mut self,
+        now: &mut Reading,
+        limit: Option<Time>,
+        timeout: Option<Duration>,
+    ) -> Result<Outcome> {
+        if self.shared.gate.report_halt() {
+            return Ok(Outcome::Halted);
+        }
+        let mut real = sys::now();
+        self.planner.check(limit)?;
+        let give_up = timeout
+            .map_or(u64::MAX, |timeout| to_real(Wall::from(real) + timeout.as_nanos() as Wall));
+        loop {
+            *now = self.look_around(real, limit)?;
+            let (planner, shared) = (&mut self.planner, &*self.shared);
+            real = match planner.decide(now.wall, limit, &shared.slots)? {
+                Verdict::Due(choice) => {
+                    let commit = |progress| shared.gate.commit(progress);
+                    match planner.deliver(choice, now.wall, limit, &shared.slots, commit)? {
+                        Some(outcome) => return Ok(outcome),
+                        None => now.real,
+                    }
+                }
+                Verdict::End => return Ok(Outcome::End),
+                _ if now.real >= give_up => return Ok(Outcome::Timeout),
+                Verdict::Idle if planner.is_paused() => wait::sleep(shared, give_up),
+                Verdict::Idle => self.waiter.wait(shared, now.real, u64::MAX, give_up),
+                Verdict::Until(_) if self.clock.is_some() && self.waiter.mode == WaitMode::Spin => {
+                    sys::now()
+                }
+                Verdict::Until(deadline) => {
+                    let deadline = self.real_deadline(*now, deadline);
+                    self.waiter.wait(&self.shared, now.real, deadline, give_up)
+                }
+            };
+            if self.shared.gate.report_halt() {
+                return Ok(Outcome::Halted);
+            }
+        }
+    }
+
+    /// Brings the planner up to date, given a fresh reading of the monotonic clock.
+    #[inline(always)]
+    fn look_around(&mut self, real: u64, limit: Option<Time>) -> Result<Reading> {
+        let mut now = self.read_clock(real)?;
+        if self.shared.gate.has_news() || !self.planner.is_anchored() {
+            now = self.take_news(now, limit)?;
+        }
+        self.planner.ask(now.wall);
+        Ok(now)
+    }
+
+    #[inline(never)]
+    fn take_news(&mut self, earlier: Reading, limit: Option<Time>) -> Result<Reading> {
+        let events = self.shared.gate.take_mail();
+        let (dial, resets) = (self.shared.dial(), self.shared.resets());
+        // News is dated by a reading that follows it. The mail is taken, so it is filed even if
+        // that reading fails.
+        let reading = self.read_clock(sys::now());
+        let now = reading.unwrap_or(earlier);
+        let mut news = News { dial, events, resets, stamped: self.clock.is_none(), now: now.wall };
+        if self.planner.is_anchored() {
+            self.planner.absorb(&news, &self.shared.slots, limit);
+            return reading;
+        }
+        let anchor = match std::mem::replace(&mut self.start, Start::FirstWait) {
+            Start::FirstWait => now.wall,
+            Start::Reading(reading) => reading.as_nanos() as Wall,
+            Start::Calendar(instant) => {
+                instant.as_nanos() as Wall + calendar_offset() + now.wall - Wall::from(now.real)
+            }
+        };
+        if news.stamped && anchor.max(dial.stamp.into()) > now.wall {
+            news.dial =
+                self.shared.turn_dial(|dial| dial.starting_at(to_real(anchor.max(now.wall))));
+        }
+        self.planner.anchor(anchor, &news, &self.shared.slots);
+        reading
+    }
+
+    #[inline(always)]
+    fn read_clock(&mut self, real: u64) -> Result<Reading> {
+        let wall = self.clock.as_mut().map_or(Ok(real.into()), |clock| clock.read())?;
+        Ok(Reading { real, wall })
+    }
+
+    fn real_deadline(&mut self, now: Reading, deadline: Wall) -> u64 {
+        match &mut self.clock {
+            Some(clock) => clock.next_look(now.real, now.wall, deadline),
+            None => to_real(deadline),
+        }
+    }
+
+    /// Points the descriptor, if there is one, at whatever comes next.
+    fn rearm(&mut self, now: Reading, limit: Option<Time>) {
+        if !self.watch.is_open() {
+            return;
+        }
+        match self.planner.decide(now.wall, limit, &self.shared.slots) {
+            Ok(Verdict::Until(deadline)) => {
+                let deadline = self.real_deadline(now, deadline);
+                self.watch.until(&self.shared, deadline);
+            }
+            Ok(Verdict::Idle) => self.watch.until(&self.shared, u64::MAX),
+            Ok(Verdict::Due(_) | Verdict::End) | Err(_) => self.watch.ready(&self.shared),
+        }
+    }
+
+    /// Comes before any step that changes more than the gate shows, or snapshots would mix two steps.
+    #[inline]
+    pub(super) fn end_sprint(&mut self) {
+        if self.sprint_length != 0 {
+            (self.sprint_length, self.sprint_left) = (0, 0);
+            self.publish();
+        }
+    }
+
+    #[inline]
+    pub(super) fn publish(&self) {
+        let (time, sprinting) = (self.planner.progress().time, self.sprint_length != 0);
+        self.shared.publish(&Ledger { time, sprinting, ..self.planner.stats.ledger });
+    }
+}
+
+fn to_real(wall: Wall) -> u64 {
+    wall.clamp(0, u64::MAX.into()) as u64
+}
+
+/// The monotonic clock less Unix time. Of a few tries the quickest counts, as it was not preempted.
+fn calendar_offset() -> Wall {
+    let attempts = [(); 3].map(|()| {
+        let (before, calendar, after) = (sys::now(), SystemTime::now(), sys::now());
+        let unix_time = match calendar.duration_since(SystemTime::UNIX_EPOCH) {
+            Ok(since) => since.as_nanos() as Wall,
+            Err(until) => -(until.duration().as_nanos() as Wall),
+        };
+        (after - before, Wall::from(after) - unix_time)
+    });
+    attempts.into_iter().min().map_or(0, |(_, offset)| offset)
+}

@@ -1,0 +1,95 @@
+//! Values of several words that any thread can read whole, with nobody ever waiting for anybody.
+//!
+//! A writer fills a copy that is not in use and then points to it. A reader tries again only if the
+//! pointer moved meanwhile, so a thread that is preempted halfway holds up no other.
+
+use std::array;
+
+use crate::sys::atomic::AtomicU64;
+use crate::sys::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+
+/// One copy. Seeing any word of a later write also shows the reader that the pointer has moved.
+pub(super) struct Record<const WORDS: usize>([AtomicU64; WORDS]);
+
+impl<const WORDS: usize> Record<WORDS> {
+    pub fn new(words: [u64; WORDS]) -> Self {
+        Self(words.map(AtomicU64::new))
+    }
+
+    #[inline]
+    pub fn load(&self) -> [u64; WORDS] {
+        array::from_fn(|index| self.0[index].load(Acquire))
+    }
+
+    /// Runs against the order of `load`, which leaves the model checker far fewer mixtures to try.
+    #[inline]
+    pub fn store(&self, words: [u64; WORDS]) {
+        self.0.iter().zip(words).rev().for_each(|(cell, word)| cell.store(word, Release));
+    }
+}
+
+/// Has either one writer, which calls `publish`, or many, which call `update`.
+pub(super) struct Latch<const WORDS: usize, const COPIES: usize> {
+    /// Grows with each write. Its remainder by `COPIES` is the copy in use.
+    version: AtomicU64,
+    /// A bit for the copy in use and for each that an `update` is filling.
+    claimed: AtomicU64,
+    copies: [Record<WORDS>; COPIES],
+}
+
+impl<const WORDS: usize, const COPIES: usize> Latch<WORDS, COPIES> {
+    pub fn new(words: [u64; WORDS]) -> Self {
+        let copies = array::from_fn(|_| Record::new(words));
+        Self { version: AtomicU64::new(0), claimed: AtomicU64::new(1), copies }
+    }
+
+    pub fn read(&self) -> [u64; WORDS] {
+        self.read_with(|words| words).1
+    }
+
+    /// Runs `look` on a whole value that is still the current one when `look` returns. It may also
+    /// run on torn values, and those results are dropped.
+    pub fn read_with<T>(&self, look: impl Fn([u64; WORDS]) -> T) -> (u64, T) {
+        loop {
+            let version = self.version.load(Acquire);
+            let seen = look(self.copies[version as usize % COPIES].load());
+            if self.version.load(Relaxed) == version {
+                return (version, seen);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn publish(&self, words: [u64; WORDS]) {
+        let version = self.version.load(Relaxed) + 1;
+        self.copies[version as usize % COPIES].store(words);
+        self.version.store(version, Release);
+    }
+
+    /// Returns the new value.
+    pub fn update(&self, change: impl Fn([u64; WORDS]) -> [u64; WORDS]) -> [u64; WORDS] {
+        let spare = self.claim();
+        loop {
+            let (version, old) = self.read_with(|words| words);
+            let new = change(old);
+            self.copies[spare as usize].store(new);
+            let retired = version % COPIES as u64;
+            let next = version - retired + COPIES as u64 + spare;
+            if self.version.compare_exchange(version, next, AcqRel, Relaxed).is_ok() {
+                self.claimed.fetch_and(!(1 << retired), Release);
+                return new;
+            }
+        }
+    }
+
+    fn claim(&self) -> u64 {
+        loop {
+            let free = self.claimed.load(Relaxed).trailing_ones();
+            if free as usize >= COPIES {
+                std::thread::yield_now();
+            } else if self.claimed.fetch_or(1 << free, Acquire) & 1 << free == 0 {
+                return free.into();
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Ticks at a fixed period, whole or fractional.
+
+use std::time::Duration;
+
+use super::grid::Grid;
+use super::shortcut::Shortcut;
+use super::{Stretch, Ticker};
+use crate::{Error, Result, Time};
+
+/// Ticks at `origin + k * period` for every integer k, rounded up to a whole nanosecond.
+///
+/// ```
+/// use simtick::{Periodic, Ticker, Time};
+///
+/// let mut display = Periodic::rate(60, 1, Time::ZERO)?;
+/// assert_eq!(display.next(Time::ZERO)?, Time::from_nanos(16_666_667));
+/// assert_eq!(display.nth(Time::ZERO, 216_000)?, Time::from_secs(3600));
+/// # Ok::<(), simtick::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Periodic {
+    shortcut: Shortcut,
+    grid: Grid,
+    /// No tick comes before this.
+    start: Time,
+    anchored: bool,
+}
+
+impl Periodic {
+    /// Takes the time of its first successful query as its origin.
+    pub fn new(period: Duration) -> Result<Self> {
+        Self::floating(period.as_nanos(), 1)
+    }
+
+    /// Has a tick at `origin`, which may lie in the future.
+    pub fn anchored(period: Duration, origin: Time) -> Result<Self> {
+        Ok(Self::new(period)?.through(origin))
+    }
+
+    /// Has `ticks` ticks in every `per_secs` seconds, one of them at `origin`, and never drifts.
+    pub fn rate(ticks: u64, per_secs: u64, origin: Time) -> Result<Self> {
+        if ticks == 0 {
+            return Err(Error::Argument);
+        }
+        Ok(Self::floating(Time::from_secs(per_secs).as_nanos(), ticks)?.through(origin))
+    }
+
+    fn floating(span: u128, ticks: u64) -> Result<Self> {
+        if span < u128::from(ticks) {
+            return Err(Error::Period);
+        }
+        let grid = Grid::new(span, ticks);
+        Ok(Self { shortcut: Shortcut::default(), grid, start: Time::ZERO, anchored: false })
+    }
+
+    fn through(&self, origin: Time) -> Self {
+        let grid = self.grid.through(origin);
+        Self { shortcut: Shortcut::new(&grid, self.start), grid, start: self.start, anchored: true }
+    }
+
+    pub(super) fn delay_until(&mut self, start: Time) {
+        self.start = self.start.max(start);
+        if self.anchored {
+            self.shortcut = Shortcut::new(&self.grid, self.start);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn next_by_shortcut(&mut self, time: Time) -> Option<Time> {
+        self.shortcut.next(time)
+    }
+
+    pub(super) fn stretch(&mut self, after: Time, until: Time) -> Result<Stretch> {
+        self.query(after, |this| {
+            let last = this.index_at(until);
+            let Some(earlier) = last.checked_sub(this.index_at(after) + 1) else {
+                return Ok(Stretch::default());
+            };
+            let earlier = earlier.try_into().unwrap_or(u64::MAX);
+            Ok(Stretch { last: this.grid.tick(last)?, earlier, due: 1, cut_short: false })
+        })
+    }
+
+    /// Answers a query about `time`, which becomes the origin if there is none and all goes well.
+    fn query<T>(&mut self, time: Time, answer: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        if self.anchored {
+            return answer(self);
+        }
+        let anchored = self.through(time);
+        answer(&anchored).inspect(|_| *self = anchored)
+    }
+
+    /// The index of the last tick that is at or before `time`, or is cut off by the start.
+    fn index_at(&self, time: Time) -> u128 {
+        if time < self.start {
+            self.grid.index_before(self.start)
+        } else {
+            self.grid.index_at(time)
+        }
+    }
+}
+
+impl Ticker for Periodic {
+    #[inline]
+    fn next(&mut self, time: Time) -> Result<Time> {
+        self.shortcut.next(time).map_or_else(|| self.nth(time, 1), Ok)
+    }
+
+    fn due(&mut self, time: Time) -> Result<u64> {
+        self.query(time, |this| {
+            Ok((time >= this.start && this.index_at(time) > this.grid.index_before(time)).into())
+        })
+    }
+
+    fn count(&mut self, after: Time, until: Time) -> Result<u64> {
+        if until < after {
+            return Err(Error::Argument);
+        }
+        self.query(after, |this| {
+            (this.index_at(until) - this.index_at(after)).try_into().map_err(|_| Error::Overflow)
+        })
+    }
+
+    #[inline(never)]
+    fn nth(&mut self, time: Time, n: u64) -> Result<Time> {
+        if n == 0 {
+            return Err(Error::Argument);
+        }
+        self.query(time, |this| this.grid.tick(this.index_at(time) + u128::from(n)))
+    }
+}
