@@ -1,0 +1,96 @@
+// A pacer with its control, on the real clock or on one that the test sets.
+#ifndef RIG_H
+#define RIG_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "check.h"
+
+typedef struct rig {
+    simtick_pacer *pacer;
+    simtick_control *control;
+    simtick_step step;
+    uint64_t wall;
+} rig;
+
+static inline simtick_ticker *every(uint64_t period) {
+    simtick_ticker *ticker;
+    CHECK_OK(simtick_ticker_new_anchored(span(period), at(0), &ticker));
+    return ticker;
+}
+
+// Frees the ticker, which may be null.
+static inline void open_real(rig *r, simtick_ticker *ticker) {
+    CHECK_OK(simtick_pacer_new(ticker, at(0), &r->pacer));
+    CHECK_OK(simtick_pacer_control(r->pacer, &r->control));
+    simtick_ticker_free(ticker);
+}
+
+static inline simtick_time read_wall(void *r) { return at(((rig *)r)->wall); }
+
+// Time 0 belongs to wall 0.
+static inline void open_fake(rig *r, simtick_ticker *ticker) {
+    open_real(r, ticker);
+    r->wall = 0;
+    CHECK_OK(simtick_pacer_set_clock(r->pacer, read_wall, r));
+    CHECK_OK(simtick_pacer_start_at(r->pacer, at(0)));
+}
+
+static inline void close_rig(rig *r) {
+    simtick_pacer_free(r->pacer);
+    simtick_control_free(r->control);
+}
+
+static inline simtick_status wait_step(rig *r) { return simtick_pacer_wait(r->pacer, NULL, NULL, &r->step); }
+
+static inline simtick_status wait_for(rig *r, uint64_t nanos) {
+    simtick_duration timeout = span(nanos);
+    return simtick_pacer_wait(r->pacer, NULL, &timeout, &r->step);
+}
+
+static inline simtick_status poll_at(rig *r, uint64_t wall) {
+    r->wall = wall;
+    return wait_for(r, 0);
+}
+
+static inline simtick_snapshot snapshot_of(const rig *r) {
+    simtick_snapshot snapshot;
+    CHECK_OK(simtick_control_snapshot(r->control, &snapshot));
+    return snapshot;
+}
+
+#define CHECK_STEP(r, kind, nanos) \
+    (CHECK_EQUAL((r)->step.cause, SIMTICK_CAUSE_##kind), CHECK_TIME((r)->step.time, at(nanos)))
+#define EXPECT_NOTHING(r, wall) CHECK_EQUAL(poll_at(r, wall), SIMTICK_TIMEOUT)
+#define EXPECT_TICK(r, wall, nanos) (CHECK_OK(poll_at(r, wall)), CHECK_STEP(r, TICK, nanos))
+#define EXPECT_EVENT(r, wall, nanos, value) \
+    (CHECK_OK(poll_at(r, wall)), CHECK_STEP(r, EVENT, nanos), CHECK_EQUAL((r)->step.token, value))
+// The tick comes at this reading, and not a nanosecond sooner.
+#define EXPECT_DEADLINE(r, wall, nanos) (EXPECT_NOTHING(r, (wall)-1), EXPECT_TICK(r, wall, nanos))
+
+static inline uint64_t real_now(void) {
+    simtick_time now = simtick_time_now();
+    return NANOS(now);
+}
+
+static inline void nap(uint64_t nanos) {
+    struct timespec length = {(time_t)(nanos / SEC), (long)(nanos % SEC)};
+    nanosleep(&length, NULL);
+}
+
+static inline pthread_t spawn(void *(*body)(void *), void *argument) {
+    pthread_t thread;
+    CHECK_EQUAL(pthread_create(&thread, NULL, body, argument), 0);
+    return thread;
+}
+
+static inline void join(pthread_t thread) { CHECK_EQUAL(pthread_join(thread, NULL), 0); }
+
+static inline void *halt_soon(void *r) {
+    nap(20 * MS);
+    CHECK_OK(simtick_control_halt(((rig *)r)->control));
+    return NULL;
+}
+
+#endif

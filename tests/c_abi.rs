@@ -1,0 +1,108 @@
+//! The header and the built library, as a C compiler sees them.
+#![cfg(target_os = "linux")]
+
+use std::fmt::Write as _;
+use std::fs;
+use std::mem::offset_of;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use simtick::ffi::*;
+
+const HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/simtick.h"));
+
+/// With SIMTICK_BLESS set, it first makes the committed file match.
+fn assert_committed(path: &str, built: &str) {
+    if std::env::var_os("SIMTICK_BLESS").is_some() {
+        fs::write(path, built).unwrap();
+    }
+    let committed = fs::read_to_string(path).unwrap();
+    assert!(
+        committed == built,
+        "{path} is stale: run `SIMTICK_BLESS=1 cargo test` and review the change"
+    );
+}
+
+/// Where cargo has put the shared library, built with overflow checks.
+fn library_folder() -> PathBuf {
+    std::env::current_exe().unwrap().parent().unwrap().to_owned()
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn compile_and_run(source: &Path) -> String {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.file_stem().unwrap());
+    let target = env!("SIMTICK_TARGET");
+    let mut build = cc::Build::new();
+    build.target(target).host(target).opt_level(0).cargo_metadata(false);
+    build.include("include").std("gnu11").warnings_into_errors(true);
+    let mut compiler = build.get_compiler().to_command();
+    compiler.arg(source).arg("-o").arg(&program).arg("-L").arg(library_folder());
+    output_of(compiler.args(["-lsimtick", "-lm", "-pthread"]));
+    output_of(Command::new(program).env("LD_LIBRARY_PATH", library_folder()))
+}
+
+#[test]
+fn the_committed_header_is_the_generated_one() {
+    assert_committed("include/simtick.h", HEADER);
+}
+
+/// Pairs each C expression with the value that Rust gives it.
+macro_rules! layouts {
+    ($($name:ident { $($field:ident)* })*) => {
+        vec![$(
+            (format!("sizeof({})", stringify!($name)), size_of::<$name>()),
+            (format!("_Alignof({})", stringify!($name)), align_of::<$name>()),
+            $((format!("offsetof({}, {})", stringify!($name), stringify!($field)), offset_of!($name, $field)),)*
+        )*]
+    };
+}
+
+#[test]
+fn layouts_constants_and_symbols_are_those_of_the_committed_abi() {
+    let layouts = layouts! {
+        simtick_time { secs nanos }
+        simtick_duration { secs nanos }
+        simtick_step { time lag due skipped token cause reserved }
+        simtick_snapshot {
+            time requested_speed achieved_speed ticks events overruns skipped forgiven
+            lateness_p50 lateness_p99 lateness_max load state reserved
+        }
+    };
+    let macros =
+        HEADER.lines().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
+    let constants =
+        macros.filter(|name| !name.starts_with("SIMTICK_VERSION") || name.ends_with("MAJOR"));
+
+    let mut program = String::from("#include <simtick.h>\n#include <stdio.h>\nint main(void) {\n");
+    for (expression, in_rust) in &layouts {
+        writeln!(program, "_Static_assert({expression} == {in_rust}, \"Rust disagrees\");")
+            .unwrap();
+    }
+    for expression in layouts.iter().map(|(expression, _)| expression.as_str()).chain(constants) {
+        writeln!(program, "printf(\"{expression} = %ld\\n\", (long){expression});").unwrap();
+    }
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join("abi.c");
+    fs::write(&source, program + "}\n").unwrap();
+
+    let library = library_folder().join("libsimtick.so");
+    let symbols = output_of(
+        Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(library).env("LC_ALL", "C"),
+    );
+    assert_committed("tests/abi.txt", &(compile_and_run(&source) + &symbols));
+}
+
+macro_rules! c_tests {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            compile_and_run(Path::new(concat!("c_tests/", stringify!($name), ".c")));
+        }
+    )*};
+}
+
+c_tests!(ticker time bad_input steps overrun speed threads linux_descriptor linux_process);
