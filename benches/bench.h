@@ -1,0 +1,44 @@
+// What the benchmarks share: the clock, percentiles and seeded random numbers.
+#ifndef BENCH_H
+#define BENCH_H
+
+#include "../c_tests/rig.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static inline uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SEC + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t monotonic(void) { return read_clock(CLOCK_MONOTONIC); }
+
+static inline int ascending(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+// Sorts the samples.
+static inline double percentile(double *samples, size_t count, double percent) {
+    qsort(samples, count, sizeof *samples, ascending);
+    return samples[(size_t)((double)(count - 1) * percent / 100)];
+}
+
+static inline uint64_t random_below(uint64_t bound) {
+    return ((uint64_t)random() << 31 ^ (uint64_t)random()) % bound;
+}
+
+// The median cost in nanoseconds of `body`, which does `per` operations.
+#define TIME(result, per, body) \
+    do { \
+        double samples[21]; \
+        for (size_t sample = 0; sample < COUNT(samples); sample++) { \
+            uint64_t began = monotonic(); \
+            body; \
+            samples[sample] = (double)(monotonic() - began) / (per); \
+        } \
+        result = percentile(samples, COUNT(samples), 50); \
+    } while (0)
+
+#endif

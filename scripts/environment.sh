@@ -1,0 +1,8 @@
+# Sourced by the other scripts: goes to the project's root, and puts CMake and Ninja on the path.
+# One that is missing is installed into build/tools, which needs no root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+export PATH="$PWD/build/tools/cmake/cmake/data/bin:$PWD/build/tools/ninja/bin:$PATH"
+for tool in cmake ninja; do
+    command -v $tool >/dev/null || PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --target build/tools/$tool $tool
+done
