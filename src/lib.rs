@@ -28,6 +28,7 @@ mod error;
 #[doc(hidden)]
 pub mod ffi;
 mod heap;
+mod hint;
 mod pacer;
 #[allow(unsafe_code)]
 mod sys;

@@ -86,6 +86,24 @@ pub(super) trait Exclusive: Sized {
         handle.cell().try_borrow_mut().map_err(|_| Status(SIMTICK_ERR_BUSY))
     }
 
+    /// Saves the two writes that mark the handle as busy.
+    ///
+    /// # Safety
+    /// As for `enter`, and no callback runs while the reference lives.
+    #[inline(always)]
+    unsafe fn enter_unmarked<'a>(handle: *mut Self) -> Option<&'a mut Self::Inner>
+    where
+        Self: 'a,
+    {
+        // SAFETY: the caller's promise. Nothing ever holds a counted shared borrow, so if it can be
+        // read, nobody else has it.
+        unsafe {
+            let cell = handle.as_ref()?.cell();
+            cell.try_borrow_unguarded().ok()?;
+            cell.as_ptr().as_mut()
+        }
+    }
+
     /// # Safety
     /// As for `enter` and `destroy`.
     unsafe fn free(handle: *mut Self) {

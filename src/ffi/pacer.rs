@@ -159,7 +159,9 @@ pub unsafe extern "C" fn simtick_pacer_wait(
         let out = required(NonNull::new(step))?;
         // SAFETY: not null, so writable.
         let deliver = |step: Step| unsafe { out.write(step.into()) };
-        let limit = limit.map(simtick_time::checked).transpose()?;
+        let Ok(limit) = limit.map(|limit| limit.checked().or(Err(()))).transpose() else {
+            return Err(Error::Nanos.into());
+        };
         let timeout = timeout.map(simtick_duration::checked).transpose()?;
         let condition = match pacer.wait(limit, timeout)? {
             Outcome::Step(step) => {

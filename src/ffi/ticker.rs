@@ -10,6 +10,7 @@ use super::callbacks::{HostRule, UserData};
 use super::guard::{Exclusive, Reply, answer, construct, guard, required};
 use super::status::{SIMTICK_ERR_BUSY, SIMTICK_OK, Status, simtick_status};
 use super::time::{simtick_duration, simtick_time};
+use crate::hint::unlikely;
 use crate::{AnyTicker, Custom, Error, Merged, Periodic, Ticker, Time};
 
 /// The most tickers in a merge. Those inside a member that is itself a merge all count.
@@ -170,17 +171,18 @@ pub unsafe extern "C" fn simtick_ticker_delay_until(
 pub unsafe extern "C" fn simtick_ticker_next(
     ticker: *mut simtick_ticker,
     time: simtick_time,
-    tick: Option<&mut MaybeUninit<simtick_time>>,
+    mut tick: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    let Some(tick) = tick else { return super::status::SIMTICK_ERR_NULL };
-    // SAFETY: the ticker is null, or live and this thread's.
-    if let Ok(mut ticker) = unsafe { Exclusive::enter(ticker) }
-        && let Ok(time) = time.checked()
+    // SAFETY: the ticker is null, or live and this thread's. The shortcut runs no callback.
+    if let Ok(time) = time.checked()
+        && let Some(ticker) = unsafe { Exclusive::enter_unmarked(ticker) }
+        && let Some(tick) = &mut tick
         && let Some(found) = ticker.next_by_shortcut(time)
     {
         tick.write(found.into());
         return SIMTICK_OK;
     }
+    unlikely();
     // SAFETY: the same.
     unsafe { next_in_general(ticker, time, tick) }
 }
@@ -190,10 +192,10 @@ pub unsafe extern "C" fn simtick_ticker_next(
 unsafe extern "C" fn next_in_general(
     ticker: *mut simtick_ticker,
     time: simtick_time,
-    tick: &mut MaybeUninit<simtick_time>,
+    tick: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
     // SAFETY: the ticker is null, or live and this thread's.
-    answer(Some(tick), || Ok(unsafe { Exclusive::enter(ticker) }?.next(time.checked()?)?.into()))
+    answer(tick, || Ok(unsafe { Exclusive::enter(ticker) }?.next(time.checked()?)?.into()))
 }
 
 /// The next `count` ticks after `time`. If it stops short it returns what simtick_ticker_next would,

@@ -61,13 +61,13 @@ impl Pacer {
     }
 
     #[inline(always)]
-    pub(crate) fn sprint(&mut self, limit: Option<Time>) -> Option<Step> {
+    fn sprint(&mut self, limit: Option<Time>) -> Option<Step> {
         self.sprint_left = self.sprint_left.checked_sub(1)?;
         self.planner.sprint(limit, |progress| self.shared.gate.commit_if_quiet(progress))
     }
 
     #[inline(never)]
-    pub(crate) fn wait_by_the_clock(
+    fn wait_by_the_clock(
         &mut self,
         limit: Option<Time>,
         timeout: Option<Duration>,

@@ -1,6 +1,6 @@
 //! Division by a fixed number, as a multiplication and a shift.
 
-/// Divides exactly, for a divisor and dividends below 2^63.
+/// Divides exactly, for dividends below 2^63.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Divisor {
     reciprocal: u64,
@@ -8,15 +8,16 @@ pub(super) struct Divisor {
 }
 
 impl Divisor {
-    pub fn new(divisor: u64) -> Self {
-        // The reciprocal is too large by under 2^-(63 + shift), so the quotient by under 1 / divisor.
-        let shift = divisor.next_power_of_two().ilog2();
-        Self { reciprocal: (1u128 << (63 + shift)).div_ceil(divisor.into()) as u64, shift }
+    /// For divisors from 2 to 2^63.
+    pub const fn new(divisor: u64) -> Self {
+        // The reciprocal is too large by under 2^-(64 + shift), so the quotient by under 1 / divisor.
+        let shift = (divisor - 1).ilog2();
+        Self { reciprocal: (1u128 << (64 + shift)).div_ceil(divisor as u128) as u64, shift }
     }
 
     #[inline]
     pub fn divide(self, dividend: u64) -> u64 {
-        high_product(2 * dividend, self.reciprocal) >> self.shift
+        high_product(dividend, self.reciprocal) >> self.shift
     }
 }
 

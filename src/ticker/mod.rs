@@ -25,14 +25,8 @@ pub trait Ticker {
     fn next(&mut self, time: Time) -> Result<Time>;
 
     /// Writes the ticks that follow `time`. Returns how many, and the reason if it stopped short.
-    fn fill(&mut self, mut time: Time, ticks: &mut [Time]) -> (usize, Result<()>) {
-        for (written, slot) in ticks.iter_mut().enumerate() {
-            match self.next(time) {
-                Ok(tick) => (*slot, time) = (tick, tick),
-                Err(error) => return (written, Err(error)),
-            }
-        }
-        (ticks.len(), Ok(()))
+    fn fill(&mut self, time: Time, ticks: &mut [Time]) -> (usize, Result<()>) {
+        fill_one_by_one(self, time, ticks)
     }
 
     /// The members that tick at exactly `time`: bit i for member i of a merge, otherwise 1 or 0.
@@ -58,6 +52,20 @@ impl<F: FnMut(Time) -> Result<Time>> Ticker for F {
     fn next(&mut self, time: Time) -> Result<Time> {
         self(time)
     }
+}
+
+fn fill_one_by_one(
+    ticker: &mut (impl Ticker + ?Sized),
+    mut time: Time,
+    ticks: &mut [Time],
+) -> (usize, Result<()>) {
+    for (written, slot) in ticks.iter_mut().enumerate() {
+        match ticker.next(time) {
+            Ok(tick) => (*slot, time) = (tick, tick),
+            Err(error) => return (written, Err(error)),
+        }
+    }
+    (ticks.len(), Ok(()))
 }
 
 /// Tells running out of ticks, which other ticks and events outlive, from a failure.

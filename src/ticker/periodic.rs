@@ -1,11 +1,15 @@
 //! Ticks at a fixed period, whole or fractional.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use super::grid::Grid;
 use super::shortcut::Shortcut;
-use super::{Stretch, Ticker};
+use super::{Stretch, Ticker, fill_one_by_one};
 use crate::{Error, Result, Time};
+
+/// `fill` derives each tick from one that is at least this many ticks earlier.
+const FILL_LAG: u64 = 16;
 
 /// Ticks at `origin + k * period` for every integer k, rounded up to a whole nanosecond.
 ///
@@ -104,6 +108,25 @@ impl Ticker for Periodic {
     #[inline]
     fn next(&mut self, time: Time) -> Result<Time> {
         self.shortcut.next(time).map_or_else(|| self.nth(time, 1), Ok)
+    }
+
+    fn fill(&mut self, time: Time, ticks: &mut [Time]) -> (usize, Result<()>) {
+        // The pattern repeats after `grid.ticks` ticks, exactly `grid.span` later. So after a first
+        // block, each tick is one sum that need not wait for the sum before it.
+        let repeats = FILL_LAG.div_ceil(self.grid.ticks);
+        if let Ok(lag) = usize::try_from(repeats * self.grid.ticks)
+            && ticks.len() / 2 > lag
+            && self.nth(time, ticks.len() as u64).is_ok()
+            && let Ok(stride) = Time::from_wide_nanos(self.grid.span * u128::from(repeats))
+            && let (_, Ok(())) = fill_one_by_one(self, time, &mut ticks[..lag])
+        {
+            let cells = Cell::from_mut(ticks).as_slice_of_cells();
+            for (earlier, tick) in cells.iter().zip(&cells[lag..]) {
+                tick.set(earlier.get().plus(stride.secs(), stride.subsec_nanos()));
+            }
+            return (cells.len(), Ok(()));
+        }
+        fill_one_by_one(self, time, ticks)
     }
 
     fn due(&mut self, time: Time) -> Result<u64> {

@@ -1,10 +1,13 @@
 //! The answers of a [`Grid`] in 64 bits and without division, for ordinary periods and times.
 
+use std::hint::select_unpredictable;
+
 use ethnum::U256;
 
 use super::divisor::{Divisor, high_product};
 use super::grid::Grid;
 use crate::Time;
+use crate::hint::unlikely;
 use crate::time::NANOS_PER_SEC;
 
 /// A time below this (the year 2242 in Unix time) plus a span below the next is under 2^63 ns.
@@ -12,25 +15,28 @@ const SECS_LIMIT: u64 = 1 << 33;
 /// About 18 years, in nanoseconds.
 const SPAN_LIMIT: u128 = 1 << 59;
 
-/// Serves a range of seconds; the default serves none.
+const PER_SECOND: Divisor = Divisor::new(NANOS_PER_SEC);
+
+/// Serves a range of seconds; the default serves none. Plain integers are nanoseconds.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(Rust, packed(8))]
 pub(super) struct Shortcut {
-    first_sec: u64,
-    /// How many seconds are served if the period is whole nanoseconds, and otherwise zero.
-    whole_secs: u64,
-    /// The same for a period with a fraction of a nanosecond.
-    fractional_secs: u64,
+    /// The seconds below this are served by `next_plain`, which needs a whole period and no start.
+    plain_until: u64,
+    /// The seconds from the first to below the second are served by `next_fractional`.
+    served: [u64; 2],
     /// The last answer, which is the likeliest next question.
-    last: Time,
-    /// The period, rounded down.
-    period: Time,
+    last: u64,
     span: u64,
     lead: u64,
-    /// Divides by `span` for a whole period, and by `ticks` for a fractional one.
+    /// The first tick at or after time zero that needed no rounding.
+    phase: u64,
+    /// Divides by `span` for `next_plain`, and otherwise by twice `ticks`, as it cannot by 1.
     divisor: Divisor,
     /// Periods per nanosecond, in units of 2^-128, rounded up.
     frequency: u128,
+    /// The period, rounded down.
+    period: Time,
     ticks: u32,
     /// What `period` leaves out, in units of 1 / `ticks` ns.
     period_fraction: u32,
@@ -45,22 +51,20 @@ impl Shortcut {
             return Self::default();
         };
         let (span, lead) = (grid.span as u64, grid.lead as u64);
-        let first_sec = start.secs().saturating_add(u64::from(start.subsec_nanos() > 0));
-        let served_secs = SECS_LIMIT.saturating_sub(first_sec);
         let common = Self {
-            first_sec,
-            last: Time::from_nanos(span - lead),
-            period: Time::from_nanos(span / grid.ticks),
+            last: span - lead,
             span,
             lead,
+            phase: span - lead,
+            period: Time::from_nanos(span / grid.ticks),
             ..Self::default()
         };
-        if ticks == 1 {
-            return Self { whole_secs: served_secs, divisor: Divisor::new(span), ..common };
+        if ticks == 1 && span > 1 && start == Time::ZERO {
+            return Self { plain_until: SECS_LIMIT, divisor: Divisor::new(span), ..common };
         }
         Self {
-            fractional_secs: served_secs,
-            divisor: Divisor::new(grid.ticks),
+            served: [start.secs().saturating_add(u64::from(start.subsec_nanos() > 0)), SECS_LIMIT],
+            divisor: Divisor::new(2 * grid.ticks),
             frequency: (U256::from_words(ticks.into(), grid.span - 1) / grid.span).as_u128(),
             ticks,
             period_fraction: (span % grid.ticks) as u32,
@@ -71,46 +75,58 @@ impl Shortcut {
     /// The first tick after `time`, if that time is served.
     #[inline(always)]
     pub fn next(&mut self, time: Time) -> Option<Time> {
-        let sec = time.secs().wrapping_sub(self.first_sec);
-        self.last = if sec < self.whole_secs {
-            self.next_whole(time)
-        } else if sec < self.fractional_secs {
-            self.next_fractional(time)
-        } else {
-            return None;
-        };
-        Some(self.last)
+        if time.secs() < self.plain_until {
+            return Some(self.next_plain(time));
+        }
+        unlikely();
+        (self.served[0]..self.served[1]).contains(&time.secs()).then(|| self.next_fractional(time))
     }
 
     #[inline(always)]
-    fn next_whole(&self, time: Time) -> Time {
-        if time == self.last {
-            return time.plus(self.period.secs(), self.period.subsec_nanos());
+    fn next_plain(&mut self, time: Time) -> Time {
+        if narrow(time) == self.last {
+            // The cheaper answer can better afford a jump.
+            unlikely();
+            return self.answer_sum(time, 0);
         }
-        let index = self.divisor.divide(narrow_nanos(time) + self.lead);
-        Time::from_nanos((index + 1) * self.span - self.lead)
+        self.answer(self.divisor.divide(narrow(time) + self.lead) * self.span + self.phase)
     }
 
     #[inline(always)]
     fn next_fractional(&mut self, time: Time) -> Time {
-        if time == self.last {
+        if narrow(time) == self.last {
             let (rounding, longer) = self.last_rounding.overflowing_sub(self.period_fraction);
-            self.last_rounding = rounding.wrapping_add(if longer { self.ticks } else { 0 });
-            return time.plus(self.period.secs(), self.period.subsec_nanos() + u64::from(longer));
+            self.last_rounding = rounding.wrapping_add(select_unpredictable(longer, self.ticks, 0));
+            return self.answer_sum(time, longer.into());
         }
-        // Wrapping drops the whole periods. The phase left is too large by under 2^-63 of a period,
-        // which is less than the 1 / `span` that separates its possible values.
-        let nanos = narrow_nanos(time);
-        let phase = (self.frequency.wrapping_mul((nanos + self.lead).into()) >> 64) as u64 + 1;
-        let exact_gap = self.span - high_product(phase, self.span);
+        // Wrapping drops the whole periods. The fraction left is too large by under 2^-63, which is
+        // less than the 1 / `span` that separates its possible values.
+        let fraction =
+            (self.frequency.wrapping_mul((narrow(time) + self.lead).into()) >> 64) as u64 + 1;
+        let exact_gap = self.span - high_product(fraction, self.span);
         let ticks = u64::from(self.ticks);
-        let gap = self.divisor.divide(exact_gap + ticks - 1);
+        let gap = self.divisor.divide(2 * (exact_gap + ticks - 1));
         self.last_rounding = (gap * ticks - exact_gap) as u32;
-        Time::from_nanos(nanos + gap)
+        self.answer(narrow(time) + gap)
+    }
+
+    #[inline(always)]
+    fn answer(&mut self, tick: u64) -> Time {
+        self.last = tick;
+        let secs = PER_SECOND.divide(tick);
+        Time::from_parts(secs, tick - secs * NANOS_PER_SEC)
+    }
+
+    /// From tick to tick each call waits for the one before, and a sum is the shortest wait.
+    #[inline(always)]
+    fn answer_sum(&mut self, time: Time, extra_nanos: u64) -> Time {
+        let tick = time.plus(self.period.secs(), self.period.subsec_nanos() + extra_nanos);
+        self.last = narrow(tick);
+        tick
     }
 }
 
-#[inline]
-fn narrow_nanos(time: Time) -> u64 {
+#[inline(always)]
+fn narrow(time: Time) -> u64 {
     time.secs() * NANOS_PER_SEC + time.subsec_nanos()
 }

@@ -36,7 +36,8 @@ pub(in crate::pacer) enum Choice {
 impl Planner {
     #[inline]
     pub fn decide(&mut self, now: Wall, limit: Option<Time>, slots: &Slots) -> Result<Verdict> {
-        let planned = self.sequence.planned(limit)?;
+        self.sequence.ask_ticker()?;
+        let planned = self.sequence.planned(limit);
         let verdict = planned.map(|planned| self.timing(planned, now));
         if let Some(injected) = self.sequence.agenda.first_injected(slots) {
             let latest =
@@ -48,7 +49,7 @@ impl Planner {
                 return Ok(Verdict::Due(Choice::Injected { time, slot, delays_a_due_step }));
             }
         }
-        match (verdict, self.sequence.ending()) {
+        match (verdict, self.sequence.ending) {
             (Some(verdict), _) => Ok(verdict),
             (None, None) => Ok(Verdict::Idle),
             (None, Some(Error::End)) => Ok(Verdict::End),

@@ -97,7 +97,8 @@ impl Planner {
         limit: Option<Time>,
         commit: impl FnOnce(Progress) -> bool,
     ) -> Option<Step> {
-        let Planned { time, source } = self.sequence.planned(limit).ok()??;
+        self.sequence.ask_ticker().ok()?;
+        let Planned { time, source } = self.sequence.planned(limit)?;
         let cause = match source {
             Source::Tick { due } => Cause::Tick { due, skipped: 0 },
             Source::Limit if time >= self.sequence.time => Cause::Limit,

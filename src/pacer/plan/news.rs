@@ -24,7 +24,7 @@ impl Planner {
         if limit.is_some_and(|limit| limit < self.sequence.time) {
             return Err(Error::Past);
         }
-        self.sequence.planned(limit).map(drop)
+        self.sequence.ask_ticker()
     }
 
     /// Ties the current time to the clock reading `wall`. The news so far is how things start.
@@ -76,7 +76,7 @@ impl Planner {
 
     /// Goes on along `line`, less any backlog.
     fn change_course(&mut self, mut line: Timeline, dial: Dial, limit: Option<Time>) {
-        if let Ok(Some(planned)) = self.sequence.planned(limit)
+        if let Some(planned) = self.sequence.planned(limit)
             && let next = distance_to(planned.time)
             && let Some(backlog) = line.position.checked_sub(next)
         {

@@ -23,21 +23,23 @@ pub(super) struct Sequence {
     pub time: Time,
     pub agenda: Agenda,
     ticker: Option<AnyTicker>,
-    /// The ticker's answer once it has been asked: a tick not yet returned, or why there is none.
-    upcoming: Option<Result<Tick>>,
+    /// The next tick, once the ticker has been asked for it.
+    upcoming: Option<Tick>,
+    /// Why the ticker has no next tick, once it has said so.
+    pub ending: Option<Error>,
 }
 
 impl Sequence {
     pub fn new(ticker: Option<AnyTicker>, time: Time, capacity: usize) -> Result<Self> {
-        Ok(Self { time, agenda: Agenda::new(capacity)?, ticker, upcoming: None })
+        Ok(Self { time, agenda: Agenda::new(capacity)?, ticker, upcoming: None, ending: None })
     }
 
     /// The earliest of the three. At equal times the event is first and the limit last.
+    /// The ticker must have been asked.
     #[inline(always)]
-    pub fn planned(&mut self, limit: Option<Time>) -> Result<Option<Planned>> {
-        let tick = self.upcoming_tick()?;
+    pub fn planned(&self, limit: Option<Time>) -> Option<Planned> {
         let mut first =
-            tick.map(|Tick { time, due }| Planned { time, source: Source::Tick { due } });
+            self.upcoming.map(|Tick { time, due }| Planned { time, source: Source::Tick { due } });
         if let Some(time) = limit
             && first.is_none_or(|tick| time < tick.time)
         {
@@ -50,24 +52,27 @@ impl Sequence {
                 first = Some(Planned { time, source: Source::Event(event) });
             }
         }
-        Ok(first)
+        first
     }
 
+    /// Asks for each tick once, and as late as can be: a custom rule may depend on the model's state.
     #[inline(always)]
-    fn upcoming_tick(&mut self) -> Result<Option<Tick>> {
-        let answer = match (self.upcoming, &mut self.ticker) {
-            (Some(answer), _) => return Ok(answer.ok()),
-            (None, Some(ticker)) => ticker.next_tick(self.time),
-            (None, None) => return Ok(None),
-        };
-        let tick = remaining(answer)?;
-        self.upcoming = Some(answer);
-        Ok(tick)
+    pub fn ask_ticker(&mut self) -> Result<()> {
+        let (None, Some(ticker)) = (self.upcoming, &mut self.ticker) else { return Ok(()) };
+        if let Some(time) = ticker.next_by_shortcut(self.time) {
+            self.upcoming = Some(Tick { time, due: 1 });
+            return Ok(());
+        }
+        self.ask_ticker_in_general()
     }
 
-    /// Why the ticker has no next tick, if there is a ticker and it has none.
-    pub fn ending(&self) -> Option<Error> {
-        self.upcoming?.err()
+    #[inline(never)]
+    fn ask_ticker_in_general(&mut self) -> Result<()> {
+        if let (None, Some(ticker)) = (self.ending, &mut self.ticker) {
+            let answer = ticker.next_tick(self.time);
+            (self.upcoming, self.ending) = (remaining(answer)?, answer.err());
+        }
+        Ok(())
     }
 
     /// The last tick that can stand for `first` and those up to `until`, without passing an event or
@@ -95,16 +100,16 @@ impl Sequence {
 
     /// A tick at the current time that has not been returned is kept.
     pub fn restart(&mut self, time: Time) {
-        self.upcoming = self.tick_owed().filter(|_| time == self.time).map(Ok);
-        self.time = time;
+        self.upcoming = self.tick_owed().filter(|_| time == self.time);
+        (self.time, self.ending) = (time, None);
     }
 
     /// The old ticker owns the times up to the current one, and the new ticker the rest.
     pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) {
-        (self.upcoming, self.ticker) = (self.tick_owed().map(Ok), ticker);
+        (self.upcoming, self.ticker, self.ending) = (self.tick_owed(), ticker, None);
     }
 
     fn tick_owed(&self) -> Option<Tick> {
-        self.upcoming?.ok().filter(|tick| tick.time == self.time)
+        self.upcoming.filter(|tick| tick.time == self.time)
     }
 }

@@ -43,6 +43,7 @@ impl Bench {
     /// The step that is due, or else the next deadline.
     fn poll(&mut self, now: Wall, events: Option<SlotId>) -> Result<Step, Wall> {
         let news = News { dial: self.dial, events, resets: 0, stamped: true, now };
+        self.planner.check(None).unwrap();
         self.planner.absorb(&news, &self.slots, None);
         self.planner.ask(now);
         match self.planner.decide(now, None, &self.slots).unwrap() {
