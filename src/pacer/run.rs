@@ -53,7 +53,7 @@ impl Pacer {
         self.rearm(now, limit);
         Ok(match self.planner.decide(now.wall, limit, &self.shared.slots)? {
             Verdict::Due(_) | Verdict::End => Some(Duration::ZERO),
-            Verdict::Until(deadline) => {
+            Verdict::Until(deadline, _) => {
                 Some(Time::saturating_from_nanos(deadline - now.wall).into())
             }
             Verdict::Idle => None,
@@ -110,31 +110,49 @@ impl Pacer {
             .map_or(u64::MAX, |timeout| to_real(Wall::from(real) + timeout.as_nanos() as Wall));
         loop {
             *now = self.look_around(real, limit)?;
-            let (planner, shared) = (&mut self.planner, &*self.shared);
-            real = match planner.decide(now.wall, limit, &shared.slots)? {
-                Verdict::Due(choice) => {
-                    let commit = |progress| shared.gate.commit(progress);
-                    match planner.deliver(choice, now.wall, limit, &shared.slots, commit)? {
-                        Some(outcome) => return Ok(outcome),
-                        None => now.real,
-                    }
-                }
+            let choice = match self.planner.decide(now.wall, limit, &self.shared.slots)? {
+                Verdict::Due(choice) => Some(choice),
                 Verdict::End => return Ok(Outcome::End),
                 _ if now.real >= give_up => return Ok(Outcome::Timeout),
-                Verdict::Idle if planner.is_paused() => wait::sleep(shared, give_up),
-                Verdict::Idle => self.waiter.wait(shared, now.real, u64::MAX, give_up),
-                Verdict::Until(_) if self.clock.is_some() && self.waiter.mode == WaitMode::Spin => {
-                    sys::now()
+                Verdict::Idle if self.planner.is_paused() => {
+                    now.real = wait::sleep(&self.shared, give_up);
+                    None
                 }
-                Verdict::Until(deadline) => {
-                    let deadline = self.real_deadline(*now, deadline);
-                    self.waiter.wait(&self.shared, now.real, deadline, give_up)
+                Verdict::Idle => {
+                    now.real = self.waiter.wait(&self.shared, now.real, u64::MAX, give_up);
+                    None
+                }
+                Verdict::Until(deadline, choice) => {
+                    self.approach(now, deadline, give_up).then_some(choice)
                 }
             };
+            if let Some(choice) = choice {
+                let commit = |progress| self.shared.gate.commit(progress);
+                if let Some(outcome) =
+                    self.planner.deliver(choice, now.wall, limit, &self.shared.slots, commit)?
+                {
+                    return Ok(outcome);
+                }
+            }
             if self.shared.gate.report_halt() {
                 return Ok(Outcome::Halted);
             }
+            real = now.real;
         }
+    }
+
+    /// Passes time towards a deadline. True if it was reached with nothing new to think about,
+    /// which spares the step a second round of planning.
+    #[inline(always)]
+    fn approach(&mut self, now: &mut Reading, deadline: Wall, give_up: u64) -> bool {
+        if self.clock.is_some() && self.waiter.mode == WaitMode::Spin {
+            now.real = sys::now();
+            return false;
+        }
+        let real_deadline = self.real_deadline(*now, deadline);
+        now.real = self.waiter.wait(&self.shared, now.real, real_deadline, give_up);
+        now.wall = now.real.into();
+        self.clock.is_none() && now.wall >= deadline && !self.shared.gate.has_news()
     }
 
     /// Brings the planner up to date, given a fresh reading of the monotonic clock.
@@ -151,6 +169,7 @@ impl Pacer {
     #[inline(never)]
     fn take_news(&mut self, earlier: Reading, limit: Option<Time>) -> Result<Reading> {
         let events = self.shared.gate.take_mail();
+        self.watch.news_taken();
         let (dial, resets) = (self.shared.dial(), self.shared.resets());
         // News is dated by a reading that follows it. The mail is taken, so it is filed even if
         // that reading fails.
@@ -195,7 +214,7 @@ impl Pacer {
             return;
         }
         match self.planner.decide(now.wall, limit, &self.shared.slots) {
-            Ok(Verdict::Until(deadline)) => {
+            Ok(Verdict::Until(deadline, _)) => {
                 let deadline = self.real_deadline(now, deadline);
                 self.watch.until(&self.shared, deadline);
             }

@@ -50,6 +50,11 @@ impl Speed {
         if self == Self::REAL_TIME {
             return elapsed.min(FAR >> FRACTION_BITS) << FRACTION_BITS;
         }
+        self.distance_in_general(elapsed)
+    }
+
+    #[inline(never)]
+    fn distance_in_general(self, elapsed: u128) -> Distance {
         let (mantissa, exponent) = self.distance_per_nanosecond();
         let product = U256::new(elapsed) * mantissa;
         let distance = match u32::try_from(exponent) {
@@ -65,6 +70,11 @@ impl Speed {
         if self == Self::REAL_TIME {
             return distance.div_ceil(1 << FRACTION_BITS) as Wall;
         }
+        self.time_for_in_general(distance)
+    }
+
+    #[inline(never)]
+    fn time_for_in_general(self, distance: Distance) -> Wall {
         let Some(almost) = distance.checked_sub(1) else { return 0 };
         let (mantissa, exponent) = self.distance_per_nanosecond();
         let almost = match u32::try_from(exponent) {

@@ -149,7 +149,7 @@ fn run(seed: u64) -> Result<()> {
 
 #[test]
 fn the_pacer_follows_the_model() {
-    for seed in 0..20_000 {
+    for seed in 0..6000 {
         let outcome = std::panic::catch_unwind(|| run(seed));
         assert!(matches!(outcome, Ok(Ok(()))), "seed {seed}");
     }

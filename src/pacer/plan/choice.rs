@@ -11,8 +11,8 @@ use crate::{Error, Result, Time};
 pub(in crate::pacer) enum Verdict {
     /// This step can be delivered now.
     Due(Choice),
-    /// Nothing happens before this clock reading, unless there is news.
-    Until(Wall),
+    /// This step falls due at this clock reading, unless there is news first.
+    Until(Wall, Choice),
     /// Nothing happens unless there is news.
     Idle,
     /// The ticker has ended and nothing else is left.
@@ -34,7 +34,7 @@ pub(in crate::pacer) enum Choice {
 }
 
 impl Planner {
-    #[inline]
+    #[inline(always)]
     pub fn decide(&mut self, now: Wall, limit: Option<Time>, slots: &Slots) -> Result<Verdict> {
         self.sequence.ask_ticker()?;
         let planned = self.sequence.planned(limit);
@@ -57,7 +57,7 @@ impl Planner {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn timing(&self, planned: Planned, now: Wall) -> Verdict {
         if self.dial.is_paused() {
             let granted = self.steps_taken < self.dial.granted_steps;
@@ -68,10 +68,13 @@ impl Planner {
             };
         }
         let deadline = self.timeline.deadline(planned.time);
-        if now < deadline && (self.timeline.pace.is_some() || !self.started) {
-            return Verdict::Until(deadline);
+        let paced = self.timeline.pace.is_some();
+        let choice = Choice::Planned { planned, deadline: paced.then_some(deadline) };
+        if now < deadline && (paced || !self.started) {
+            Verdict::Until(deadline, choice)
+        } else {
+            Verdict::Due(choice)
         }
-        Verdict::Due(Choice::Planned { planned, deadline: self.timeline.pace.map(|_| deadline) })
     }
 
     /// Injections that were here when `rival` fell due go before it, and later ones after it.

@@ -53,7 +53,7 @@ impl Bench {
                     other => panic!("{other:?}"),
                 }
             }
-            Verdict::Until(deadline) => Err(deadline),
+            Verdict::Until(deadline, _) => Err(deadline),
             other => panic!("{other:?}"),
         }
     }

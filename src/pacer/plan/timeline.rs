@@ -20,7 +20,7 @@ impl Timeline {
     }
 
     /// Absolute, so that lateness never adds up.
-    #[inline]
+    #[inline(always)]
     pub fn deadline(&self, time: Time) -> Wall {
         let ahead = distance_to(time).saturating_sub(self.position);
         self.wall + self.pace.map_or(0, |pace| pace.time_for(ahead))

@@ -24,7 +24,9 @@ impl<const WORDS: usize> Record<WORDS> {
     /// Runs against the order of `load`, which leaves the model checker far fewer mixtures to try.
     #[inline]
     pub fn store(&self, words: [u64; WORDS]) {
-        self.0.iter().zip(words).rev().for_each(|(cell, word)| cell.store(word, Release));
+        for index in (0..WORDS).rev() {
+            self.0[index].store(words[index], Release);
+        }
     }
 }
 
