@@ -24,6 +24,7 @@ endfunction()
 
 # A test that hangs has failed. The limit leaves room for emulators and a busy machine.
 function(simtick_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "")
+  add_test(NAME ${name} COMMAND ${arg_UNPARSED_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
