@@ -168,6 +168,11 @@ static simtick_status meddling_ticker(void *user, simtick_time time, simtick_tim
     return status;
 }
 
+static void meddling_release(void *self) {
+    CHECK_EQUAL(simtick_ticker_delay_until(*(simtick_ticker **)self, at(0)), SIMTICK_ERR_BUSY);
+    simtick_ticker_free(*(simtick_ticker **)self);
+}
+
 static void a_callback_may_use_every_handle_but_its_own(void) {
     rig r;
     open_fake(&r, every(MS));
@@ -177,7 +182,7 @@ static void a_callback_may_use_every_handle_but_its_own(void) {
 
     simtick_ticker *ticker;
     simtick_time tick;
-    CHECK_OK(simtick_ticker_new_custom(meddling_ticker, &ticker, NULL, &ticker));
+    CHECK_OK(simtick_ticker_new_custom(meddling_ticker, &ticker, meddling_release, &ticker));
     CHECK_OK(simtick_ticker_next(ticker, at(0), &tick));
     CHECK_TIME(tick, at(MS));
     simtick_ticker_free(ticker);

@@ -83,6 +83,22 @@ static void it_is_readable_for_each_tick_and_limit_and_for_nothing_else(void) {
     close_rig(r);
 }
 
+static simtick_status add_stride(void *stride, simtick_time time, simtick_time *tick) {
+    return simtick_time_add(time, span(*(uint64_t *)stride), tick);
+}
+
+static void a_custom_ticker_is_not_asked_any_sooner(void) {
+    uint64_t stride = MS;
+    simtick_ticker *ticker;
+    CHECK_OK(simtick_ticker_new_custom(add_stride, &stride, NULL, &ticker));
+    open_watched(ticker);
+    CHECK_OK(wait_step(r));
+    stride = HOUR;
+    EXPECT_READABLE(SIMTICK_TIMEOUT);
+    EXPECT_QUIET();
+    close_rig(r);
+}
+
 static void a_forked_child_gets_its_own(void) {
     open_watched(every(HOUR));
     EXPECT_READABLE(SIMTICK_TIMEOUT);
@@ -121,6 +137,7 @@ static void pacers_need_none_and_running_out_is_a_status(void) {
 int main(void) {
     RUN(it_follows_every_control_and_goes_quiet);
     RUN(it_is_readable_for_each_tick_and_limit_and_for_nothing_else);
+    RUN(a_custom_ticker_is_not_asked_any_sooner);
     RUN(a_forked_child_gets_its_own);
     RUN(pacers_need_none_and_running_out_is_a_status);
     return 0;

@@ -102,6 +102,23 @@ static void oversleeping_is_not_blamed_on_the_model(void) {
     close_rig(r);
 }
 
+static void injections_neither_cause_an_overrun_nor_are_skipped(void) {
+    take_the_first_of_10_ms_ticks(SIMTICK_OVERRUN_SKIP, 0);
+    EXPECT_NOTHING(r, 10 * MS);
+    for (uint64_t token = 1; token <= 2; token++) CHECK_OK(simtick_control_inject(r->control, token));
+    for (uint64_t token = 1; token <= 2; token++) EXPECT_EVENT(r, 22 * MS, 20 * MS, token);
+    EXPECT_TICK(r, 22 * MS, 20 * MS);
+    CHECK_EQUAL(snapshot_of(r).overruns, 0);
+
+    for (uint64_t token = 3; token <= 4; token++) CHECK_OK(simtick_control_inject(r->control, token));
+    EXPECT_EVENT(r, 35 * MS, 30 * MS, 3);
+    CHECK_OK(simtick_control_inject(r->control, 5));
+    EXPECT_EVENT(r, 45 * MS, 30 * MS, 4);
+    EXPECT_TICK(r, 95 * MS, 40 * MS);
+    EXPECT_EVENT(r, 95 * MS, 45 * MS, 5);
+    close_rig(r);
+}
+
 static void a_snapshot_adds_up_and_can_be_reset(void) {
     open_fake(r, every(20 * MS));
     CHECK_OK(simtick_control_set_speed(r->control, 2));
@@ -135,6 +152,7 @@ int main(void) {
     RUN(a_stall_does_not_freeze_a_slipping_host);
     RUN(failing_still_delivers_the_step);
     RUN(oversleeping_is_not_blamed_on_the_model);
+    RUN(injections_neither_cause_an_overrun_nor_are_skipped);
     RUN(a_snapshot_adds_up_and_can_be_reset);
     return 0;
 }

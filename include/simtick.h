@@ -11,6 +11,16 @@
 //     simtick_pacer_new(ticker, (simtick_time){0, 0}, &pacer);
 //     while (simtick_pacer_wait(pacer, NULL, NULL, &step) == SIMTICK_OK)
 //         advance_model_to(step.time);
+//     simtick_pacer_free(pacer);
+//     simtick_ticker_free(ticker);
+//
+// Terms
+//
+// - Current time: the simulation time of the last step, or of the start or restart.
+// - Deadline: the clock reading at which a step is due.
+// - Backlog: steps whose deadlines have passed. To forgive it is to move the deadlines, so that the
+//   steps come at their normal spacing; none is dropped.
+// - Inbox: the events that have been sent and not yet delivered.
 //
 // Conventions
 //
@@ -24,8 +34,11 @@
 //   SIMTICK_ERR_MEMORY.
 // - [any thread]: any number of threads may call it at once.
 //   [one thread]: no other call may be using the same handle. A handle may move between threads.
-// - A callback runs inside a call on its ticker or pacer, on the caller's thread, and must return. It
-//   may use other handles. Calls on its own handle give SIMTICK_ERR_BUSY, and _free does nothing.
+// - A callback runs inside a call on its ticker or pacer, on the caller's thread. It may use other
+//   handles; calls on its own give SIMTICK_ERR_BUSY, and _free does nothing. It must return: no
+//   longjmp, exception or thread exit. Likewise, end a wait with a halt and not with pthread_cancel.
+// - After fork, the child's handles work independently, if no other thread was inside a call.
+// - The library writes zeros to reserved fields.
 // - The library has no global state, threads or signal handlers. It prints nothing and never aborts.
 
 #ifndef SIMTICK_H
@@ -69,7 +82,7 @@ struct timespec;
 // A period is zero or under 1 ns.
 #define SIMTICK_ERR_PERIOD -3
 
-// The answer lies past the last time, or otherwise outside its type.
+// The answer lies past 2^64 seconds, or otherwise outside its type.
 #define SIMTICK_ERR_OVERFLOW -4
 
 // A speed, policy, mode, count or other value is out of range.
@@ -120,16 +133,18 @@ struct timespec;
 // Deliver every step, without waiting until the backlog is gone. The default.
 #define SIMTICK_OVERRUN_CATCH_UP 0
 
-// After an overrun beyond the tolerance, drop all but the latest due tick.
+// After an overrun beyond the tolerance, drop all but the latest due tick. A custom ticker is asked
+// for each one, up to 2^20 times a step.
 #define SIMTICK_OVERRUN_SKIP 1
 
 // Keep as much backlog as the tolerance, and move all later deadlines by the rest.
 #define SIMTICK_OVERRUN_SLIP 2
 
 // Catch up, but deliver a step as SIMTICK_LATE if its lag, from any cause, is beyond the tolerance.
+// The loop must then accept that status as well as SIMTICK_OK.
 #define SIMTICK_OVERRUN_FAIL 3
 
-// Sleep, then spin for about as long as waking up has been taking. The default.
+// Sleep, then spin for as long as waking up has been taking, at most 250 us on Linux. The default.
 #define SIMTICK_WAIT_ADAPTIVE 0
 
 // Only sleep: the least CPU, and late by the system's wake-up delay.
@@ -165,7 +180,7 @@ typedef struct simtick_ticker simtick_ticker;
 // SIMTICK_OK, a condition (positive) or an error (negative).
 typedef int32_t simtick_status;
 
-// A length of time, with the same range.
+// A length of time. Every secs is valid; nanos is below 1000000000.
 typedef struct simtick_duration {
     uint64_t secs;
     uint64_t nanos;
@@ -183,7 +198,7 @@ typedef struct simtick_step {
     struct simtick_time time;
     // Wall time past the deadline. Injections, single steps and steps at infinite speed have none.
     struct simtick_duration lag;
-    // Ticks: bit i is member i of a merged ticker; 1 for any other ticker.
+    // Ticks: bit i is member i of a merged ticker; 1 for any other ticker. Skipped ticks count.
     uint64_t due;
     // Ticks: how many SIMTICK_OVERRUN_SKIP dropped before this one, summed over members.
     uint64_t skipped;
@@ -235,7 +250,8 @@ const char *simtick_status_message(simtick_status status);
 // The SIMTICK_VERSION of the library that is loaded. [any thread]
 uint32_t simtick_version(void);
 
-// Ticks every `period`, counted from the time of its first successful query. [any thread] [allocates]
+// Ticks every `period`, counted from the time of its first successful query. In a pacer that is the
+// current time at the first wait. [any thread] [allocates]
 simtick_status simtick_ticker_new_periodic(struct simtick_duration period, struct simtick_ticker **out);
 
 // Ticks at origin + k * period for every integer k, negative too. [any thread] [allocates]
@@ -261,8 +277,9 @@ simtick_status simtick_ticker_new_merged(const struct simtick_ticker *const *mem
 // returns SIMTICK_END, or a negative status that is passed on. Any other is SIMTICK_ERR_ARGUMENT.
 // It may be asked about any time, in any order.
 //
-// Copies share `user`. `release` may be null. It runs when the last copy is freed, and not at all
-// if this call fails. [any thread] [allocates]
+// Copies share `user`, so copies on several threads call `next` at once. `release` may be null. It
+// runs in whichever call frees the last copy, and not at all if this call fails.
+// [any thread] [allocates]
 simtick_status simtick_ticker_new_custom(simtick_status (*next)(void *user,
                                                                 struct simtick_time time,
                                                                 struct simtick_time *tick),
@@ -278,7 +295,7 @@ simtick_status simtick_ticker_clone(const struct simtick_ticker *ticker, struct 
 simtick_status simtick_ticker_delay_until(struct simtick_ticker *ticker, struct simtick_time start);
 
 // The first tick strictly after `time`; SIMTICK_END if there is none, SIMTICK_ERR_OVERFLOW if it
-// lies past the last time. Times may come in any order. [one thread]
+// lies past 2^64 seconds. Times may come in any order. [one thread]
 simtick_status simtick_ticker_next(struct simtick_ticker *ticker,
                                    struct simtick_time time,
                                    struct simtick_time *tick);
@@ -329,8 +346,9 @@ simtick_status simtick_pacer_new_with_inbox(const struct simtick_ticker *ticker,
 // the current time. At one time the order is events as sent, the tick, the limit. A step never comes
 // before its deadline, and lateness never adds up. The first wait ties the current time to the clock.
 //
-// `limit` is the host's own next event or the end of the run, or null. `timeout` is real time: null
-// waits for ever, and zero polls. Signals do not end a wait; a halt does. [one thread]
+// `limit` is the host's own next event or the end of the run, or null. Passing it again after its
+// step gives that step again. `timeout` is real time: null waits for ever, and zero polls.
+// Signals do not end a wait; a halt does. [one thread]
 //
 // SIMTICK_OK and SIMTICK_LATE deliver a step. These do not:
 // - SIMTICK_HALTED, from a halt until simtick_pacer_restart;
@@ -345,8 +363,8 @@ simtick_status simtick_pacer_wait(struct simtick_pacer *pacer,
 // A new control for this pacer. [one thread] [allocates]
 simtick_status simtick_pacer_control(struct simtick_pacer *pacer, struct simtick_control **out);
 
-// Says which reading of the pacer's clock, past or future, the current time belongs to. See
-// simtick_time_now. [one thread]
+// Says which reading of the pacer's clock, past or future, the current time belongs to (see
+// simtick_time_now). A restart cancels this, so call it afterwards. [one thread]
 simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtick_time clock_time);
 
 // Says which calendar instant, as Unix time, the current time belongs to. The next wait consults the
@@ -354,12 +372,12 @@ simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtic
 simtick_status simtick_pacer_start_at_utc(struct simtick_pacer *pacer, struct simtick_time unix_time);
 
 // Resets, seeks, rolls back, or goes on after a halt: sets the current time, and ties it to the clock
-// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker's
-// phase stay. So do pending events; those now in the past come first, at `time`. [one thread]
+// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker
+// stay. So do pending events; those now in the past come first, at `time`. [one thread]
 simtick_status simtick_pacer_restart(struct simtick_pacer *pacer, struct simtick_time time);
 
 // Takes the ticks after the current time from another ticker, or from none if that is null. A tick
-// that the old one still owes at the current time is kept. [one thread] [allocates]
+// of the old one at the current time still comes, if it has not yet. [one thread] [allocates]
 simtick_status simtick_pacer_set_ticker(struct simtick_pacer *pacer, const struct simtick_ticker *ticker);
 
 // Chooses one of SIMTICK_OVERRUN_*. An overrun is a step whose deadline had passed when the host
@@ -372,23 +390,27 @@ simtick_status simtick_pacer_set_overrun(struct simtick_pacer *pacer,
 simtick_status simtick_pacer_set_wait_mode(struct simtick_pacer *pacer, uint32_t mode);
 
 // Paces by the host's clock, tied to the current time at the next wait. It may run at any rate,
-// stall or go back; one that jumps should call simtick_control_wake. What controls do is dated by the
-// pacer's next reading. `user` must stay valid while the pacer has this clock.
+// stall or go back; one that jumps should call simtick_control_wake. Only the pacer's thread reads
+// it, so what a control does counts as happening at the next reading. A reading with bad nanos fails
+// the wait. `user` must stay valid while the pacer has this clock.
 // [one thread] [allocates]
 simtick_status simtick_pacer_set_clock(struct simtick_pacer *pacer,
                                        struct simtick_time (*now)(void *user),
                                        void *user);
 
-// Linux only: a descriptor for poll, epoll and event loops. When it is readable, call
-// simtick_pacer_wait with a zero timeout until that delivers no step. It follows the last wait's
-// limit, and is quiet once a halt has been reported. Under the host's clock it is a hint.
+// Linux only: a descriptor for poll, epoll and event loops. When it is readable (POLLIN, level- or
+// edge-triggered), call simtick_pacer_wait with a zero timeout until that delivers no step. It follows
+// the last wait's limit until that is reached. It is quiet once a halt has been reported, and stays
+// readable after SIMTICK_END or an error. Under the host's clock it is a hint.
 //
 // Never read or close it. It is closed on exec, and when the pacer and all its controls are freed.
-// A forked child asks again, and gets its own. [one thread]
+// A forked child asks again and gets its own; it may close the inherited one. The call can fail with
+// SIMTICK_ERR_RESOURCE or SIMTICK_ERR_UNSUPPORTED. [one thread]
 simtick_status simtick_pacer_descriptor(struct simtick_pacer *pacer, int *descriptor);
 
 // For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit`
-// (which may be null) has something to report. SIMTICK_IDLE, with `left` unwritten, if only a control
+// (which may be null) has something to report; zero before the first wait and while halted.
+// SIMTICK_IDLE, with `left` unwritten, if only a control
 // can bring that about. It counts as asking for the step, so oversleeping is no overrun. [one thread]
 simtick_status simtick_pacer_time_left(struct simtick_pacer *pacer,
                                        const struct simtick_time *limit,
@@ -414,8 +436,9 @@ simtick_status simtick_control_resume(const struct simtick_control *control);
 // does nothing. [any thread]
 simtick_status simtick_control_step(const struct simtick_control *control, uint64_t count);
 
-// Sets the simulated seconds per wall second; INFINITY is as fast as possible. Time is continuous
-// across a change, and any backlog is forgiven. Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
+// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is
+// continuous across a change, and a change forgives any backlog.
+// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
 // [any thread]
 simtick_status simtick_control_set_speed(const struct simtick_control *control, double speed);
 

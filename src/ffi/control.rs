@@ -116,8 +116,9 @@ pub extern "C" fn simtick_control_step(
     steer(control, |control| control.step(count))
 }
 
-/// Sets the simulated seconds per wall second; INFINITY is as fast as possible. Time is continuous
-/// across a change, and any backlog is forgiven. Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
+/// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is
+/// continuous across a change, and a change forgives any backlog.
+/// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_set_speed(

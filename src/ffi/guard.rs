@@ -1,7 +1,7 @@
 //! What every exported function does at the boundary.
 
 use std::cell::{RefCell, RefMut};
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::status::*;
@@ -107,11 +107,17 @@ pub(super) trait Exclusive: Sized {
     /// # Safety
     /// As for `enter` and `destroy`.
     unsafe fn free(handle: *mut Self) {
-        // SAFETY: the caller's promise. If it can be entered, no call further up the stack holds it.
-        unsafe {
-            if Self::enter(handle).is_ok() {
-                destroy(handle);
-            }
-        }
+        // SAFETY: the caller's promise.
+        let Ok(inner) = (unsafe { Self::enter(handle) }) else { return };
+        // The handle stays marked as busy, for a `release` callback runs while it is dropped.
+        let mut inner = ManuallyDrop::new(inner);
+        let inner = &raw mut **inner;
+        guard(|| {
+            // SAFETY: no call further up the stack holds it, and it is not dropped again below.
+            unsafe { inner.drop_in_place() };
+            Ok(())
+        });
+        // SAFETY: the caller's promise, and `ManuallyDrop` keeps the layout.
+        unsafe { destroy(handle.cast::<ManuallyDrop<Self>>()) };
     }
 }

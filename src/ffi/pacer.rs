@@ -22,14 +22,16 @@ pub const SIMTICK_CAUSE_LIMIT: u32 = 3;
 
 /// Deliver every step, without waiting until the backlog is gone. The default.
 pub const SIMTICK_OVERRUN_CATCH_UP: u32 = 0;
-/// After an overrun beyond the tolerance, drop all but the latest due tick.
+/// After an overrun beyond the tolerance, drop all but the latest due tick. A custom ticker is asked
+/// for each one, up to 2^20 times a step.
 pub const SIMTICK_OVERRUN_SKIP: u32 = 1;
 /// Keep as much backlog as the tolerance, and move all later deadlines by the rest.
 pub const SIMTICK_OVERRUN_SLIP: u32 = 2;
 /// Catch up, but deliver a step as SIMTICK_LATE if its lag, from any cause, is beyond the tolerance.
+/// The loop must then accept that status as well as SIMTICK_OK.
 pub const SIMTICK_OVERRUN_FAIL: u32 = 3;
 
-/// Sleep, then spin for about as long as waking up has been taking. The default.
+/// Sleep, then spin for as long as waking up has been taking, at most 250 us on Linux. The default.
 pub const SIMTICK_WAIT_ADAPTIVE: u32 = 0;
 /// Only sleep: the least CPU, and late by the system's wake-up delay.
 pub const SIMTICK_WAIT_SLEEP: u32 = 1;
@@ -61,7 +63,7 @@ pub struct simtick_step {
     pub time: simtick_time,
     /// Wall time past the deadline. Injections, single steps and steps at infinite speed have none.
     pub lag: simtick_duration,
-    /// Ticks: bit i is member i of a merged ticker; 1 for any other ticker.
+    /// Ticks: bit i is member i of a merged ticker; 1 for any other ticker. Skipped ticks count.
     pub due: u64,
     /// Ticks: how many SIMTICK_OVERRUN_SKIP dropped before this one, summed over members.
     pub skipped: u64,
@@ -135,8 +137,9 @@ pub unsafe extern "C" fn simtick_pacer_new_with_inbox(
 /// the current time. At one time the order is events as sent, the tick, the limit. A step never comes
 /// before its deadline, and lateness never adds up. The first wait ties the current time to the clock.
 ///
-/// `limit` is the host's own next event or the end of the run, or null. `timeout` is real time: null
-/// waits for ever, and zero polls. Signals do not end a wait; a halt does. [one thread]
+/// `limit` is the host's own next event or the end of the run, or null. Passing it again after its
+/// step gives that step again. `timeout` is real time: null waits for ever, and zero polls.
+/// Signals do not end a wait; a halt does. [one thread]
 ///
 /// SIMTICK_OK and SIMTICK_LATE deliver a step. These do not:
 /// - SIMTICK_HALTED, from a halt until simtick_pacer_restart;
@@ -190,8 +193,8 @@ pub unsafe extern "C" fn simtick_pacer_control(
     unsafe { construct(out, || Ok(simtick_control(Exclusive::enter(pacer)?.control()))) }
 }
 
-/// Says which reading of the pacer's clock, past or future, the current time belongs to. See
-/// simtick_time_now. [one thread]
+/// Says which reading of the pacer's clock, past or future, the current time belongs to (see
+/// simtick_time_now). A restart cancels this, so call it afterwards. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_start_at(
     pacer: *mut simtick_pacer,
@@ -215,8 +218,8 @@ pub unsafe extern "C" fn simtick_pacer_start_at_utc(
 }
 
 /// Resets, seeks, rolls back, or goes on after a halt: sets the current time, and ties it to the clock
-/// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker's
-/// phase stay. So do pending events; those now in the past come first, at `time`. [one thread]
+/// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker
+/// stay. So do pending events; those now in the past come first, at `time`. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_restart(
     pacer: *mut simtick_pacer,
@@ -227,7 +230,7 @@ pub unsafe extern "C" fn simtick_pacer_restart(
 }
 
 /// Takes the ticks after the current time from another ticker, or from none if that is null. A tick
-/// that the old one still owes at the current time is kept. [one thread] [allocates]
+/// of the old one at the current time still comes, if it has not yet. [one thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_set_ticker(
     pacer: *mut simtick_pacer,
@@ -283,8 +286,9 @@ pub unsafe extern "C" fn simtick_pacer_set_wait_mode(
 }
 
 /// Paces by the host's clock, tied to the current time at the next wait. It may run at any rate,
-/// stall or go back; one that jumps should call simtick_control_wake. What controls do is dated by the
-/// pacer's next reading. `user` must stay valid while the pacer has this clock.
+/// stall or go back; one that jumps should call simtick_control_wake. Only the pacer's thread reads
+/// it, so what a control does counts as happening at the next reading. A reading with bad nanos fails
+/// the wait. `user` must stay valid while the pacer has this clock.
 /// [one thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_set_clock(
@@ -299,12 +303,14 @@ pub unsafe extern "C" fn simtick_pacer_set_clock(
     unsafe { configure(pacer, change) }
 }
 
-/// Linux only: a descriptor for poll, epoll and event loops. When it is readable, call
-/// simtick_pacer_wait with a zero timeout until that delivers no step. It follows the last wait's
-/// limit, and is quiet once a halt has been reported. Under the host's clock it is a hint.
+/// Linux only: a descriptor for poll, epoll and event loops. When it is readable (POLLIN, level- or
+/// edge-triggered), call simtick_pacer_wait with a zero timeout until that delivers no step. It follows
+/// the last wait's limit until that is reached. It is quiet once a halt has been reported, and stays
+/// readable after SIMTICK_END or an error. Under the host's clock it is a hint.
 ///
 /// Never read or close it. It is closed on exec, and when the pacer and all its controls are freed.
-/// A forked child asks again, and gets its own. [one thread]
+/// A forked child asks again and gets its own; it may close the inherited one. The call can fail with
+/// SIMTICK_ERR_RESOURCE or SIMTICK_ERR_UNSUPPORTED. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_descriptor(
     pacer: *mut simtick_pacer,
@@ -315,7 +321,8 @@ pub unsafe extern "C" fn simtick_pacer_descriptor(
 }
 
 /// For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit`
-/// (which may be null) has something to report. SIMTICK_IDLE, with `left` unwritten, if only a control
+/// (which may be null) has something to report; zero before the first wait and while halted.
+/// SIMTICK_IDLE, with `left` unwritten, if only a control
 /// can bring that about. It counts as asking for the step, so oversleeping is no overrun. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_time_left(

@@ -25,7 +25,7 @@ pub const SIMTICK_ERR_NULL: i32 = -1;
 pub const SIMTICK_ERR_NANOS: i32 = -2;
 /// A period is zero or under 1 ns.
 pub const SIMTICK_ERR_PERIOD: i32 = -3;
-/// The answer lies past the last time, or otherwise outside its type.
+/// The answer lies past 2^64 seconds, or otherwise outside its type.
 pub const SIMTICK_ERR_OVERFLOW: i32 = -4;
 /// A speed, policy, mode, count or other value is out of range.
 pub const SIMTICK_ERR_ARGUMENT: i32 = -5;

@@ -45,7 +45,8 @@ impl simtick_ticker {
     }
 }
 
-/// Ticks every `period`, counted from the time of its first successful query. [any thread] [allocates]
+/// Ticks every `period`, counted from the time of its first successful query. In a pacer that is the
+/// current time at the first wait. [any thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_ticker_new_periodic(
     period: simtick_duration,
@@ -113,8 +114,9 @@ pub unsafe extern "C" fn simtick_ticker_new_merged(
 /// returns SIMTICK_END, or a negative status that is passed on. Any other is SIMTICK_ERR_ARGUMENT.
 /// It may be asked about any time, in any order.
 ///
-/// Copies share `user`. `release` may be null. It runs when the last copy is freed, and not at all
-/// if this call fails. [any thread] [allocates]
+/// Copies share `user`, so copies on several threads call `next` at once. `release` may be null. It
+/// runs in whichever call frees the last copy, and not at all if this call fails.
+/// [any thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_ticker_new_custom(
     next: Option<
@@ -166,7 +168,7 @@ pub unsafe extern "C" fn simtick_ticker_delay_until(
 }
 
 /// The first tick strictly after `time`; SIMTICK_END if there is none, SIMTICK_ERR_OVERFLOW if it
-/// lies past the last time. Times may come in any order. [one thread]
+/// lies past 2^64 seconds. Times may come in any order. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_ticker_next(
     ticker: *mut simtick_ticker,

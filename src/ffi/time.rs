@@ -18,7 +18,7 @@ pub struct simtick_time {
     pub nanos: u64,
 }
 
-/// A length of time, with the same range.
+/// A length of time. Every secs is valid; nanos is below 1000000000.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct simtick_duration {

@@ -45,7 +45,7 @@ impl Control {
 
     /// Goes on from where time froze, and discards the single steps that are left.
     pub fn resume(&self) -> Result<()> {
-        self.turn(URGENT, |dial| dial.with_paused(false, sys::now()))
+        self.turn(POKED, |dial| dial.with_paused(false, sys::now()))
     }
 
     /// Lets `count` more ticks, scheduled events or limits through a pause. Outside one it does nothing.

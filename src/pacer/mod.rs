@@ -58,6 +58,8 @@ pub struct Pacer {
     clock: Option<HostClock>,
     /// How the next anchor is set.
     start: Start,
+    /// The dial's count of pauses and resumes when that was said.
+    toggles_at_start: u64,
     /// How many more steps at infinite speed may go without a look at the clock.
     sprint_left: u32,
     /// How many were allowed last time. Not zero while snapshots are told to look at the gate.
@@ -87,6 +89,7 @@ impl Pacer {
             watch: Watch::default(),
             clock: None,
             start: Start::FirstWait,
+            toggles_at_start: 0,
             sprint_left: 0,
             sprint_length: 0,
         })
@@ -150,6 +153,7 @@ impl Pacer {
     }
 
     fn weigh_anchor(&mut self) {
+        self.toggles_at_start = self.shared.dial().toggles;
         self.end_sprint();
         self.planner.weigh_anchor(&self.shared.slots);
         self.watch.ready(&self.shared);

@@ -180,13 +180,17 @@ impl Pacer {
             self.planner.absorb(&news, &self.shared.slots, limit);
             return reading;
         }
-        let anchor = match std::mem::replace(&mut self.start, Start::FirstWait) {
+        let mut anchor = match std::mem::replace(&mut self.start, Start::FirstWait) {
             Start::FirstWait => now.wall,
             Start::Reading(reading) => reading.as_nanos() as Wall,
             Start::Calendar(instant) => {
                 instant.as_nanos() as Wall + calendar_offset() + now.wall - Wall::from(now.real)
             }
         };
+        if dial.toggles != self.toggles_at_start {
+            // A pause since then has forgiven whatever backlog the start left.
+            anchor = anchor.max(if news.stamped { dial.stamp.into() } else { now.wall });
+        }
         if news.stamped && anchor.max(dial.stamp.into()) > now.wall {
             news.dial =
                 self.shared.turn_dial(|dial| dial.starting_at(to_real(anchor.max(now.wall))));
@@ -210,8 +214,9 @@ impl Pacer {
 
     /// Points the descriptor, if there is one, at whatever comes next.
     fn rearm(&mut self, now: Reading, limit: Option<Time>) {
-        if !self.watch.is_open() {
-            return;
+        // A custom ticker is not asked before the host has dealt with the last step.
+        if !self.watch.is_open() || self.planner.would_call_host() {
+            return self.watch.ready(&self.shared);
         }
         match self.planner.decide(now.wall, limit, &self.shared.slots) {
             Ok(Verdict::Until(deadline, _)) => {

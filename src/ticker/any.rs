@@ -71,8 +71,9 @@ impl AnyTicker {
         }
     }
 
-    pub(super) fn is_custom(&self) -> bool {
-        matches!(self, Self::Custom(_))
+    /// Whether it is, or contains, a rule of the host's. A merge keeps those first.
+    pub(crate) fn is_custom(&self) -> bool {
+        matches!(self.leaves(), [Self::Custom(_), ..])
     }
 }
 

@@ -70,6 +70,7 @@ pub struct Model {
     /// A clock reading, and the position that belongs to it.
     anchor: Option<(u64, f64)>,
     start: Option<u64>,
+    toggles_at_start: u64,
     /// The due bits of a tick at the current time that has not been returned.
     owed: u64,
     events: Vec<Event>,
@@ -108,7 +109,7 @@ impl Model {
     }
 
     pub fn start_at(&mut self, start: Option<u64>) {
-        (self.start, self.anchor) = (start, None);
+        (self.start, self.anchor, self.toggles_at_start) = (start, None, self.requested.toggles);
         (self.asked, self.asked_before, self.ahead_of_due_step) = (None, None, None);
         for injection in self.events.iter_mut().filter(|event| event.scheduled.is_none()) {
             injection.sent_at = Some(0);
@@ -142,13 +143,14 @@ impl Model {
             let (time, token) =
                 (injection.sent_at.unwrap().min(latest).max(self.time), injection.token);
             let behind_event =
-                matches!(due, Some((at, Kind::Event(other))) if at == time && other < token);
-            if due.is_none()
-                || !behind_event && self.ahead_of_due_step.is_none_or(|last| token <= last)
-            {
+                matches!(next, Some((at, Kind::Event(other))) if at == time && other < token);
+            let ahead_of_event = matches!(next, Some((_, Kind::Event(other))) if token < other);
+            let in_time = self.ahead_of_due_step.is_none_or(|last| token <= last);
+            if due.is_none() || ahead_of_event || in_time && !behind_event {
                 let newest = self.events.last().unwrap().token;
                 self.ahead_of_due_step = due.map(|_| self.ahead_of_due_step.unwrap_or(newest));
-                self.asked_before = self.asked.take();
+                (self.asked_before, self.asked) = (self.asked, due.and(self.asked));
+                let time = time.saturating_sub(behind_event.into()).max(self.time);
                 return self.pass(time, Kind::Event(token), 0);
             }
         }
@@ -162,7 +164,8 @@ impl Model {
     /// Whatever the controls did happens at this reading.
     fn read_clock(&mut self, wall: u64, limit: Option<u64>) {
         if self.anchor.is_none() {
-            self.anchor = Some((self.start.take().unwrap_or(wall), self.time as f64));
+            let earliest = if self.requested.toggles == self.toggles_at_start { 0 } else { wall };
+            self.anchor = Some((self.start.take().unwrap_or(wall).max(earliest), self.time as f64));
             (self.followed, self.changed, self.started) = (self.requested, false, false);
             self.date_events(self.time);
         }
@@ -180,10 +183,10 @@ impl Model {
                 && self.asked.is_some_and(|asked| asked <= self.deadline(next))
                 && backlog < (next - self.time) as f64;
             if !waking && position > anchor_position {
-                self.counts.forgiven += (backlog / self.followed.speed).ceil() as u64;
+                self.counts.forgiven += ((backlog / self.followed.speed).ceil() as u64)
+                    .min(wall.saturating_sub(self.deadline(next)));
                 position = next as f64;
             }
-            self.asked = Some(wall);
         }
         (self.anchor, self.followed, self.asked_before) =
             (Some((wall, position)), self.requested, None);
@@ -260,6 +263,11 @@ impl Model {
             while let Some((tick, bits)) = self.tick_after(time)
                 && tick as f64 <= self.position(wall)
                 && limit.is_none_or(|limit| tick <= limit)
+                && self
+                    .events
+                    .iter()
+                    .find(|event| event.scheduled.is_none())
+                    .is_none_or(|first| Some(tick) <= first.sent_at)
                 && self.first_scheduled().is_none_or(|(event, _)| tick < event)
             {
                 *skipped += u64::from(due_last.count_ones());

@@ -45,6 +45,13 @@ impl Planner {
             let time = injected.position.min(latest).max(self.sequence.time);
             let rival = planned.filter(|_| matches!(verdict, Some(Verdict::Due(_))));
             if rival.is_none_or(|rival| self.goes_first(injected, time, rival)) {
+                // In a pause it overtakes an event that was sent first, so it must not share its time.
+                let overtakes = planned.is_some_and(|next| next.precedes(injected, time));
+                let time = time
+                    .just_before()
+                    .filter(|_| overtakes)
+                    .unwrap_or(time)
+                    .max(self.sequence.time);
                 let (slot, delays_a_due_step) = (injected.slot, rival.is_some());
                 return Ok(Verdict::Due(Choice::Injected { time, slot, delays_a_due_step }));
             }
@@ -79,10 +86,10 @@ impl Planner {
 
     /// Injections that were here when `rival` fell due go before it, and later ones after it.
     fn goes_first(&self, injected: Injected, time: Time, rival: Planned) -> bool {
-        let sent_earlier =
-            matches!(rival.source, Source::Event(event) if event.serial() < injected.serial);
-        !(sent_earlier && time == rival.time)
-            && self.cutoff.is_none_or(|cutoff| injected.serial < cutoff)
+        let sent_before_rival =
+            matches!(rival.source, Source::Event(event) if injected.serial < event.serial());
+        let in_time = self.cutoff.is_none_or(|cutoff| injected.serial < cutoff);
+        sent_before_rival || in_time && !rival.precedes(injected, time)
     }
 
     /// Whether ticks and limits are due whatever the clock reads, until there is news.
@@ -92,5 +99,13 @@ impl Planner {
             && self.started
             && self.cutoff.is_none()
             && !self.sequence.agenda.has_injected()
+    }
+}
+
+impl Planned {
+    /// Whether this is an event for the injection's time that was sent before it.
+    fn precedes(self, injected: Injected, time: Time) -> bool {
+        self.time == time
+            && matches!(self.source, Source::Event(event) if event.serial() < injected.serial)
     }
 }

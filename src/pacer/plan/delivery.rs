@@ -32,7 +32,10 @@ impl Planner {
                     self.sequence.agenda.remove(slots, slot);
                     let cutoff = self.cutoff.unwrap_or(self.sequence.agenda.received());
                     self.cutoff = delays_a_due_step.then_some(cutoff);
-                    self.hand_over(time, self.asked, now);
+                    self.asked_before = self.asked;
+                    // The host has asked for the step that this one delays, and that still counts.
+                    self.asked = self.asked.filter(|_| delays_a_due_step);
+                    self.hand_over(time, now);
                     Outcome::Step(step)
                 })
             }
@@ -60,7 +63,9 @@ impl Planner {
         let cause = match planned.source {
             Source::Event(scheduled) => event(slots, scheduled.slot),
             Source::Tick { due } if self.overrun.skips(overrun) => {
-                let until = time_at(self.position_at(now));
+                let injected = self.sequence.agenda.first_injected(slots);
+                let until = time_at(self.position_at(now))
+                    .min(injected.map_or(Time::MAX, |first| first.position));
                 let (tick, skipped) = self.sequence.skip(Tick { time, due }, until, limit)?;
                 (time, deadline) = (tick.time, Some(self.timeline.deadline(tick.time)));
                 Cause::Tick { due: tick.due, skipped }
@@ -84,8 +89,8 @@ impl Planner {
             self.stats.record_lag(lag, overrun > 0);
         }
         self.steps_taken += u64::from(self.dial.is_paused());
-        self.cutoff = None;
-        self.hand_over(time, asked, now);
+        (self.asked_before, self.asked, self.cutoff) = (asked, None, None);
+        self.hand_over(time, now);
         Ok(Some(if self.overrun.fails(lag) { Outcome::Late(step) } else { Outcome::Step(step) }))
     }
 
@@ -123,9 +128,8 @@ impl Planner {
     }
 
     #[inline]
-    fn hand_over(&mut self, time: Time, asked: Option<Wall>, now: Wall) {
-        (self.asked_before, self.asked) = (asked, None);
-        self.settled = now;
+    fn hand_over(&mut self, time: Time, now: Wall) {
+        (self.settled, self.waiting) = (now, false);
         if self.timeline.pace.is_some() {
             self.stats.end_wait(now);
         }

@@ -43,6 +43,8 @@ pub(super) struct Planner {
     settled: Wall,
     /// When the host first asked for the next step.
     asked: Option<Wall>,
+    /// Whether it has asked for anything since it was last handed a step.
+    waiting: bool,
     /// When it first asked for the last one. Steps at one time share a deadline, so that counts.
     asked_before: Option<Wall>,
     /// While a due step waits behind injections: the serial number of the first that waits for it.
@@ -62,6 +64,7 @@ impl Planner {
             steps_taken: 0,
             settled: 0,
             asked: None,
+            waiting: false,
             asked_before: None,
             cutoff: None,
         })
@@ -78,6 +81,10 @@ impl Planner {
 
     pub fn is_paused(&self) -> bool {
         self.dial.is_paused()
+    }
+
+    pub fn would_call_host(&self) -> bool {
+        self.sequence.would_call_host()
     }
 
     /// Unties time from the clock until the next wait.
@@ -98,11 +105,9 @@ impl Planner {
     #[inline]
     pub fn ask(&mut self, now: Wall) {
         self.started |= now >= self.timeline.wall;
-        if self.asked.is_none() {
-            self.asked = Some(now);
-            if self.timeline.pace.is_some() {
-                self.stats.end_work(now);
-            }
+        self.asked.get_or_insert(now);
+        if !std::mem::replace(&mut self.waiting, true) && self.timeline.pace.is_some() {
+            self.stats.end_work(now);
         }
     }
 }

@@ -50,47 +50,54 @@ impl Planner {
         };
         let position = self.position_at(known);
 
-        let mileage = self.dial.mileage_at(known);
-        for slot in slots.oldest_first(news.events) {
+        let odometer = self.dial.odometer_at(known);
+        let position_by_dial = |wall| {
             let since =
-                if news.stamped { slots[slot].mark().wrapping_sub(mileage) as i64 } else { 0 };
-            let sent_at = position + ((since.max(0) as Distance) << FRACTION_BITS);
-            self.sequence.agenda.add(slots, slot, time_at(sent_at));
+                if news.stamped { news.dial.odometer_at(wall).wrapping_sub(odometer) } else { 0 };
+            (position + (since as i128).max(0) as Distance).min(distance_to(Time::MAX))
+        };
+
+        let (present, mileage) = (position_by_dial(news.now), news.dial.mileage_at(news.now));
+        for slot in slots.oldest_first(news.events) {
+            let age =
+                if news.stamped { mileage.wrapping_sub(slots[slot].mark()) as i64 } else { 0 };
+            let sent_at = present.saturating_sub((age.max(0) as Distance) << FRACTION_BITS);
+            self.sequence.agenda.add(slots, slot, time_at(sent_at.max(position)));
         }
 
         if self.stats.follow_resets(news.resets) {
             self.set_baseline(news.now);
         }
         if news.dial != self.dial {
-            let mut line = Timeline { wall: known, position, pace: news.dial.pace() };
-            if news.stamped {
-                let stamp = Wall::from(news.dial.stamp);
-                let since = news.dial.odometer_at(stamp).wrapping_sub(self.dial.odometer_at(known));
-                line.wall = known.max(stamp);
-                line.position =
-                    (position + (since as i128).max(0) as Distance).min(distance_to(Time::MAX));
-            }
-            self.change_course(line, news.dial, limit);
+            let stamp = if news.stamped { news.dial.stamp.into() } else { known };
+            let line = Timeline {
+                wall: known.max(stamp),
+                position: position_by_dial(stamp),
+                pace: news.dial.pace(),
+            };
+            self.change_course(line, known, news.dial, limit);
         }
     }
 
     /// Goes on along `line`, less any backlog.
-    fn change_course(&mut self, mut line: Timeline, dial: Dial, limit: Option<Time>) {
+    fn change_course(&mut self, mut line: Timeline, known: Wall, dial: Dial, limit: Option<Time>) {
         if let Some(planned) = self.sequence.planned(limit)
             && let next = distance_to(planned.time)
             && let Some(backlog) = line.position.checked_sub(next)
         {
+            let deadline = self.timeline.deadline(planned.time);
             // A host that is merely still waking up for its step is not behind. Forgiving that
             // would make a dragged slider lose a little time at every tick.
             let waking = dial.toggles == self.dial.toggles
-                && self.asked.is_some_and(|asked| asked <= self.timeline.deadline(planned.time))
+                && self.asked.is_some_and(|asked| asked <= deadline)
                 && backlog < next - distance_to(self.sequence.time);
             if !waking && line.position > self.timeline.position {
                 line.position = next;
-                self.stats
-                    .forgive(self.dial.speed.finite().map_or(0, |speed| speed.time_for(backlog)));
+                // The speed may have changed more than once, and then the wall time is the bound.
+                let at_old_speed =
+                    self.dial.speed.finite().map_or(0, |speed| speed.time_for(backlog));
+                self.stats.forgive(at_old_speed.min(line.wall - known.min(deadline)));
             }
-            self.asked = Some(line.wall);
         }
         (self.timeline, self.asked_before) = (line, None);
         self.adopt(dial);

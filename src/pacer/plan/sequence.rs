@@ -75,6 +75,13 @@ impl Sequence {
         Ok(())
     }
 
+    /// Whether planning the next step would call the host.
+    pub fn would_call_host(&self) -> bool {
+        self.upcoming.is_none()
+            && self.ending.is_none()
+            && self.ticker.as_ref().is_some_and(AnyTicker::is_custom)
+    }
+
     /// The last tick that can stand for `first` and those up to `until`, without passing an event or
     /// the limit, and how many it stands for besides itself.
     pub fn skip(&mut self, first: Tick, until: Time, limit: Option<Time>) -> Result<(Tick, u64)> {

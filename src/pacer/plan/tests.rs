@@ -106,3 +106,27 @@ fn an_event_is_an_overrun_only_if_it_was_sent_in_time() {
         assert_eq!(bench.planner.stats.ledger.overruns, overruns);
     }
 }
+
+#[test]
+fn an_injection_is_dated_rightly_after_centuries() {
+    let mut bench = Bench::anchored_at(0);
+    bench.planner.set_ticker(None);
+    bench.set_speed(1e12, 0);
+    let injection = bench.event(None, 120_000_000);
+    assert_eq!(bench.poll(120_050_000, injection).unwrap().time, Time::from_secs(120_000_000_000));
+}
+
+#[test]
+fn no_more_is_forgiven_than_has_passed_and_later_work_still_overruns() {
+    let mut bench = Bench::anchored_at(0);
+    bench.set_speed(0.001, 0);
+    bench.poll(0, None).unwrap_err();
+    bench.set_speed(1.0, 0);
+    bench.set_speed(2.0, 500);
+    bench.poll(500, None).unwrap();
+    assert_eq!(bench.planner.stats.ledger.forgiven, 500);
+
+    bench.set_speed(1.0, 600);
+    assert_eq!(bench.poll(900, None).unwrap().lag, Duration::from_nanos(300));
+    assert_eq!(bench.planner.stats.ledger.overruns, 1);
+}

@@ -40,6 +40,7 @@ impl Stats {
     /// Measures speed and load from here on.
     pub fn set_baseline(&mut self, wall: Wall, time: Time) {
         (self.speed_baseline, self.handover) = ((wall, time), wall);
+        self.ledger.achieved_speed = 0.0;
     }
 
     pub fn forgive(&mut self, backlog: Wall) {

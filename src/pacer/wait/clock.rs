@@ -70,12 +70,14 @@ struct Sample {
 impl RateGauge {
     fn nap(&mut self, real: u64, now: Wall, deadline: Wall) -> u64 {
         let mut highest = now;
-        if let Some(last) = self.last.filter(|last| last.deadline == deadline) {
+        if let Some(last) = self.last {
             let elapsed = real - last.real;
-            if now <= last.highest && elapsed < last.nap {
-                return last.nap - elapsed;
+            if last.deadline == deadline {
+                if now <= last.highest && elapsed < last.nap {
+                    return last.nap - elapsed;
+                }
+                highest = now.max(last.highest);
             }
-            highest = now.max(last.highest);
             let measured = (highest - last.highest) as f64 / elapsed.max(1) as f64;
             self.rate = measured.max(self.rate / 2.0).clamp(SLOWEST_RATE, FASTEST_RATE);
         }
@@ -119,6 +121,18 @@ mod tests {
             let (_, naps) = follow(1000, clock);
             assert!((100..200).contains(&naps), "{naps}");
         }
+    }
+
+    #[test]
+    fn the_guess_recovers_from_a_stall() {
+        let mut gauge = RateGauge { rate: SLOWEST_RATE, last: None };
+        let mut real = 0;
+        for deadline in (1..=20).map(|tick| tick * 1_000_000) {
+            while real < deadline {
+                real += gauge.nap(real, real.into(), deadline.into());
+            }
+        }
+        assert_eq!(real, 20_000_000);
     }
 
     #[test]
