@@ -278,8 +278,8 @@ public:
 
     // Empty once the pacer is gone.
     std::optional<simtick_snapshot> snapshot() const {
-        std::optional<simtick_snapshot> seen(std::in_place);
-        if (reply(simtick_control_snapshot(get(), &*seen)) != SIMTICK_OK) seen.reset();
+        simtick_snapshot seen;
+        if (reply(simtick_control_snapshot(get(), &seen)) != SIMTICK_OK) return std::nullopt;
         return seen;
     }
 

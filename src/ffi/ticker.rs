@@ -196,8 +196,17 @@ unsafe extern "C" fn next_in_general(
     time: simtick_time,
     tick: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    // SAFETY: the ticker is null, or live and this thread's.
-    answer(tick, || Ok(unsafe { Exclusive::enter(ticker) }?.next(time.checked()?)?.into()))
+    guard(|| {
+        let tick = required(tick)?.as_mut_ptr();
+        // SAFETY: the ticker is null, or live and this thread's, and `tick` comes from a reference.
+        // Volatile keeps the halves apart: one wide read of two fresh writes stalls the processor.
+        unsafe {
+            let found = Exclusive::enter(ticker)?.next(time.checked()?)?;
+            (&raw mut (*tick).secs).write_volatile(found.secs());
+            (&raw mut (*tick).nanos).write_volatile(found.subsec_nanos());
+        }
+        Ok(())
+    })
 }
 
 /// The next `count` ticks after `time`. If it stops short it returns what simtick_ticker_next would,

@@ -107,9 +107,10 @@ impl Merged {
         Ok(whole)
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, leaf: usize, time: Time) -> Result<()> {
-        let tick = match self.leaves[leaf].next(time) {
+        let ticker = &mut self.leaves[leaf];
+        let tick = match ticker.next_by_shortcut(time).map_or_else(|| ticker.next(time), Ok) {
             Ok(tick) => Some(tick),
             Err(error @ (Error::End | Error::Overflow)) => {
                 self.overflowed |= error == Error::Overflow;
