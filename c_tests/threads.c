@@ -81,6 +81,34 @@ static void what_happens_while_the_host_works_is_dated_when_it_happens(void) {
     close_rig(r);
 }
 
+static void a_start_survives_changes_before_it_and_a_restart_cancels_it(void) {
+    open_real(r, every(10 * MS));
+    uint64_t start = real_now();
+    CHECK_OK(simtick_pacer_start_at(r->pacer, at(start + HOUR)));
+    CHECK_EQUAL(wait_for(r, 0), SIMTICK_TIMEOUT);
+    CHECK_OK(simtick_pacer_restart(r->pacer, at(0)));
+    CHECK_OK(simtick_control_pause(r->control));
+    CHECK_OK(simtick_control_resume(r->control));
+    CHECK_EQUAL(wait_for(r, 0), SIMTICK_TIMEOUT);
+    CHECK_OK(simtick_control_set_speed(r->control, 2));
+    CHECK_OK(wait_step(r));
+
+    // Pausing forgives the backlog that a start in the past leaves.
+    CHECK_OK(simtick_pacer_start_at(r->pacer, at(0)));
+    CHECK_OK(simtick_control_pause(r->control));
+    start = real_now();
+    CHECK_OK(simtick_control_resume(r->control));
+    CHECK_OK(wait_step(r));
+    CHECK(real_now() >= start + 5 * MS);
+
+    start = real_now() + 30 * MS;
+    CHECK_OK(simtick_pacer_start_at(r->pacer, at(start)));
+    CHECK_OK(simtick_control_set_speed(r->control, INFINITY));
+    CHECK_OK(wait_step(r));
+    CHECK(real_now() >= start);
+    close_rig(r);
+}
+
 enum { SENDERS = 4, EACH = 10000 };
 
 // Every other event is scheduled just ahead, where it races the pacer. Its token holds its time.
@@ -184,6 +212,7 @@ int main(void) {
     RUN(a_timeout_is_not_early_and_a_halt_ends_a_wait_in_any_mode);
     RUN(controls_act_in_the_middle_of_an_hour);
     RUN(what_happens_while_the_host_works_is_dated_when_it_happens);
+    RUN(a_start_survives_changes_before_it_and_a_restart_cancels_it);
     RUN(every_event_comes_once_and_time_never_goes_back);
     RUN(a_snapshot_shows_one_step);
     RUN(the_pacer_may_be_freed_under_a_control);

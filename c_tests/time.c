@@ -34,7 +34,7 @@ static void doubles_round_to_nearest(void) {
     CHECK_EQUAL(simtick_time_from_secs(INFINITY, &time), SIMTICK_ERR_OVERFLOW);
     CHECK_TIME(time, pair(4, 100000000));
     CHECK(simtick_time_to_secs(time) == 4.1);
-    CHECK(isnan(simtick_time_to_secs(pair(0, SEC))));
+    CHECK(isnan((float)simtick_time_to_secs(pair(0, SEC))));
     CHECK_OK(simtick_duration_from_secs(0.035, &duration));
     CHECK_EQUAL(NANOS(duration), 35 * MS);
     CHECK(simtick_duration_to_secs(duration) == 0.035);

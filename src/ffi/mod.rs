@@ -3,7 +3,7 @@
 //! Doc comments here become the header, so they are written for C readers. Every function's safety
 //! contract is the header's conventions: each pointer is null or valid, and the thread rules hold.
 
-#![allow(non_camel_case_types, clippy::missing_safety_doc)]
+#![allow(non_camel_case_types, clippy::missing_safety_doc, rustdoc::broken_intra_doc_links)]
 
 // cbindgen keeps this order.
 mod status;

@@ -175,8 +175,8 @@ pub unsafe extern "C" fn simtick_ticker_next(
     time: simtick_time,
     mut tick: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    // SAFETY: the ticker is null, or live and this thread's. The shortcut runs no callback.
     if let Ok(time) = time.checked()
+// SAFETY: the ticker is null, or live and this thread's. The shortcut runs no callback.
         && let Some(ticker) = unsafe { Exclusive::enter_unmarked(ticker) }
         && let Some(tick) = &mut tick
         && let Some(found) = ticker.next_by_shortcut(time)
@@ -256,8 +256,8 @@ pub unsafe extern "C" fn simtick_ticker_count(
     until: simtick_time,
     count: Option<&mut MaybeUninit<u64>>,
 ) -> simtick_status {
-    // SAFETY: the ticker is null, or live and this thread's.
     answer(count, || {
+        // SAFETY: the ticker is null, or live and this thread's.
         Ok(unsafe { Exclusive::enter(ticker) }?.count(after.checked()?, until.checked()?)?)
     })
 }

@@ -189,7 +189,8 @@ impl Pacer {
         };
         if dial.toggles != self.toggles_at_start {
             // A pause since then has forgiven whatever backlog the start left.
-            anchor = anchor.max(if news.stamped { dial.stamp.into() } else { now.wall });
+            let changed = if news.stamped { now.wall.min(dial.stamp.into()) } else { now.wall };
+            anchor = anchor.max(changed);
         }
         if news.stamped && anchor.max(dial.stamp.into()) > now.wall {
             news.dial =
