@@ -1,4 +1,4 @@
-"""Runs every benchmark in turn and prints Markdown. With --update-docs it also rewrites the manual."""
+"""Runs each benchmark and prints Markdown. With --update-docs it also rewrites the manual."""
 
 import subprocess
 import sys

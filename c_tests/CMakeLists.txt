@@ -30,3 +30,9 @@ foreach(name header_c99 header_c11 header_cpp17)
   set_target_properties(test_${name} PROPERTIES C_EXTENSIONS OFF CXX_EXTENSIONS OFF)
   simtick_test(${name} test_${name})
 endforeach()
+
+# These are slow and need the tools that .ci/setup installs, so they run only with `ctest -C Consumers`.
+foreach(route installed engines subdirectory fetched rust python)
+  add_test(NAME consumer_${route} CONFIGURATIONS Consumers
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumers/routes.sh" ${route})
+endforeach()

@@ -1,6 +1,6 @@
 # Builds the two libraries with cargo, always optimised, and says where they are.
 
-find_program(SIMTICK_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
+find_program(SIMTICK_CARGO cargo PATHS "$ENV{HOME}/.cargo/bin")
 if(NOT SIMTICK_CARGO)
   message(FATAL_ERROR "Building simtick needs cargo. Install Rust from https://rustup.rs, "
                       "or use an installed simtick, which needs no Rust, with find_package(simtick).")
