@@ -7,9 +7,11 @@ mod dial;
 #[cfg(all(test, simtick_loom))]
 mod loom_tests;
 mod plan;
+mod polling;
 mod run;
 mod shared;
 mod speed;
+mod start;
 mod stats;
 mod step;
 mod wait;
@@ -23,8 +25,8 @@ pub use wait::{Clock, WaitMode, monotonic_now};
 use std::fmt;
 
 use plan::Planner;
-use run::Start;
 use shared::Shared;
+use start::{Instant, Start};
 use wait::{HostClock, Waiter, Watch};
 
 use crate::heap::{self, Arc};
@@ -58,8 +60,7 @@ pub struct Pacer {
     clock: Option<HostClock>,
     /// How the next anchor is set.
     start: Start,
-    /// The dial's count of pauses and resumes when that was said.
-    toggles_at_start: u64,
+
     /// How many more steps at infinite speed may go without a look at the clock.
     sprint_left: u32,
     /// How many were allowed last time. Not zero while snapshots are told to look at the gate.
@@ -88,8 +89,7 @@ impl Pacer {
             waiter: Waiter::new(),
             watch: Watch::default(),
             clock: None,
-            start: Start::FirstWait,
-            toggles_at_start: 0,
+            start: Start::default(),
             sprint_left: 0,
             sprint_length: 0,
         })
@@ -102,22 +102,19 @@ impl Pacer {
 
     /// Says which reading of the pacer's clock, past or future, the current time belongs to.
     pub fn start_at(&mut self, reading: Time) {
-        self.start = Start::Reading(reading);
-        self.weigh_anchor();
+        self.weigh_anchor(Instant::Reading(reading));
     }
 
     /// Says which calendar instant, as Unix time, the current time belongs to. The next wait
     /// consults the calendar once; from there the pacer follows its own clock.
     pub fn start_at_utc(&mut self, unix_time: Time) {
-        self.start = Start::Calendar(unix_time);
-        self.weigh_anchor();
+        self.weigh_anchor(Instant::Calendar(unix_time));
     }
 
     /// Sets the time, anchors anew at the next wait, and clears a halt that a wait has reported.
     /// Pending events, speed, pause and the ticker's phase stay.
     pub fn restart(&mut self, time: Time) {
-        self.start = Start::FirstWait;
-        self.weigh_anchor();
+        self.weigh_anchor(Instant::FirstWait);
         self.planner.restart(time);
         self.shared.gate.restart(self.planner.progress());
         self.publish();
@@ -142,18 +139,13 @@ impl Pacer {
     /// Paces by the host's clock, anchoring anew at the next wait. Fails only if memory runs out.
     pub fn set_clock(&mut self, clock: impl Clock + Send + 'static) -> Result<()> {
         self.clock = Some(HostClock::new(heap::boxed(clock)?));
-        self.weigh_anchor();
+        self.weigh_anchor(self.start.instant);
         Ok(())
     }
 
-    /// On Linux, a descriptor that is readable when a wait with a zero timeout has something to
-    /// report. It belongs to the pacer: poll it, but never read or close it.
-    pub fn descriptor(&mut self) -> Result<i32> {
-        self.watch.open(&self.shared)
-    }
-
-    fn weigh_anchor(&mut self) {
-        self.toggles_at_start = self.shared.dial().toggles;
+    /// Unties time from the clock until the next wait.
+    fn weigh_anchor(&mut self, instant: Instant) {
+        self.start = Start { instant, toggles: self.shared.dial().toggles };
         self.end_sprint();
         self.planner.weigh_anchor(&self.shared.slots);
         self.watch.ready(&self.shared);

@@ -1,29 +1,21 @@
 //! The wait loop: read the clock and the news, ask the planner, then deliver or pass time.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::plan::{News, Verdict};
 use super::speed::Wall;
 use super::stats::Ledger;
-use super::{Cause, Outcome, Pacer, Step, WaitMode, wait};
+use super::{Outcome, Pacer, Step, WaitMode, wait};
 use crate::{Result, Time, sys};
 
 /// At infinite speed the clock is read once in this many steps, to measure the achieved speed.
 const LONGEST_SPRINT: u32 = 1024;
 
-/// Which instant the current time belongs to.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Start {
-    FirstWait,
-    Reading(Time),
-    Calendar(Time),
-}
-
 /// The monotonic clock, and the pacer's own at about the same moment.
 #[derive(Clone, Copy, Debug, Default)]
-struct Reading {
-    real: u64,
-    wall: Wall,
+pub(super) struct Reading {
+    pub real: u64,
+    pub wall: Wall,
 }
 
 impl Pacer {
@@ -35,29 +27,6 @@ impl Pacer {
             Some(step) => Ok(Outcome::Step(step)),
             None => self.wait_by_the_clock(limit, timeout),
         }
-    }
-
-    /// How long, on the pacer's clock, until a wait has something to report; `None` if only a
-    /// control can bring that about. It counts as asking for the step, so oversleeping is no overrun.
-    pub fn time_left(&mut self, limit: Option<Time>) -> Result<Option<Duration>> {
-        if self.shared.gate.is_halted()? {
-            return Ok(Some(Duration::ZERO));
-        }
-        self.end_sprint();
-        self.planner.check(limit)?;
-        if !self.planner.is_anchored() {
-            return Ok(Some(Duration::ZERO));
-        }
-        let now = self.look_around(sys::now(), limit)?;
-        self.publish();
-        self.rearm(now, limit);
-        Ok(match self.planner.decide(now.wall, limit, &self.shared.slots)? {
-            Verdict::Due(_) | Verdict::End => Some(Duration::ZERO),
-            Verdict::Until(deadline, _) => {
-                Some(Time::saturating_from_nanos(deadline - now.wall).into())
-            }
-            Verdict::Idle => None,
-        })
     }
 
     #[inline(always)]
@@ -82,14 +51,7 @@ impl Pacer {
         }
         self.publish();
         if self.watch.is_open() {
-            match outcome {
-                Ok(Outcome::Halted) => self.watch.silence(&self.shared),
-                Ok(Outcome::End) | Err(_) => self.watch.ready(&self.shared),
-                Ok(Outcome::Step(step) | Outcome::Late(step)) if step.cause == Cause::Limit => {
-                    self.rearm(now, None);
-                }
-                Ok(_) => self.rearm(now, limit),
-            }
+            self.rearm_after(outcome, now, limit);
         }
         outcome
     }
@@ -157,7 +119,7 @@ impl Pacer {
 
     /// Brings the planner up to date, given a fresh reading of the monotonic clock.
     #[inline(always)]
-    fn look_around(&mut self, real: u64, limit: Option<Time>) -> Result<Reading> {
+    pub(super) fn look_around(&mut self, real: u64, limit: Option<Time>) -> Result<Reading> {
         let mut now = self.read_clock(real)?;
         if self.shared.gate.has_news() || !self.planner.is_anchored() {
             now = self.take_news(now, limit)?;
@@ -180,18 +142,8 @@ impl Pacer {
             self.planner.absorb(&news, &self.shared.slots, limit);
             return reading;
         }
-        let mut anchor = match std::mem::replace(&mut self.start, Start::FirstWait) {
-            Start::FirstWait => now.wall,
-            Start::Reading(reading) => reading.as_nanos() as Wall,
-            Start::Calendar(instant) => {
-                instant.as_nanos() as Wall + calendar_offset() + now.wall - Wall::from(now.real)
-            }
-        };
-        if dial.toggles != self.toggles_at_start {
-            // A pause since then has forgiven whatever backlog the start left.
-            let changed = if news.stamped { now.wall.min(dial.stamp.into()) } else { now.wall };
-            anchor = anchor.max(changed);
-        }
+        let anchor = std::mem::take(&mut self.start).anchor(&news, now.real);
+        // The odometer must not run before a start that is still to come, or wait for one that was cancelled.
         if news.stamped && anchor.max(dial.stamp.into()) > now.wall {
             news.dial =
                 self.shared.turn_dial(|dial| dial.starting_at(to_real(anchor.max(now.wall))));
@@ -206,26 +158,10 @@ impl Pacer {
         Ok(Reading { real, wall })
     }
 
-    fn real_deadline(&mut self, now: Reading, deadline: Wall) -> u64 {
+    pub(super) fn real_deadline(&mut self, now: Reading, deadline: Wall) -> u64 {
         match &mut self.clock {
             Some(clock) => clock.next_look(now.real, now.wall, deadline),
             None => to_real(deadline),
-        }
-    }
-
-    /// Points the descriptor, if there is one, at whatever comes next.
-    fn rearm(&mut self, now: Reading, limit: Option<Time>) {
-        // A custom ticker is not asked before the host has dealt with the last step.
-        if !self.watch.is_open() || self.planner.would_call_host() {
-            return self.watch.ready(&self.shared);
-        }
-        match self.planner.decide(now.wall, limit, &self.shared.slots) {
-            Ok(Verdict::Until(deadline, _)) => {
-                let deadline = self.real_deadline(now, deadline);
-                self.watch.until(&self.shared, deadline);
-            }
-            Ok(Verdict::Idle) => self.watch.until(&self.shared, u64::MAX),
-            Ok(Verdict::Due(_) | Verdict::End) | Err(_) => self.watch.ready(&self.shared),
         }
     }
 
@@ -247,17 +183,4 @@ impl Pacer {
 
 fn to_real(wall: Wall) -> u64 {
     wall.clamp(0, u64::MAX.into()) as u64
-}
-
-/// The monotonic clock less Unix time. Of a few tries the quickest counts, as it was not preempted.
-fn calendar_offset() -> Wall {
-    let attempts = [(); 3].map(|()| {
-        let (before, calendar, after) = (sys::now(), SystemTime::now(), sys::now());
-        let unix_time = match calendar.duration_since(SystemTime::UNIX_EPOCH) {
-            Ok(since) => since.as_nanos() as Wall,
-            Err(until) => -(until.duration().as_nanos() as Wall),
-        };
-        (after - before, Wall::from(after) - unix_time)
-    });
-    attempts.into_iter().min().map_or(0, |(_, offset)| offset)
 }
