@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from plot import plot
@@ -33,7 +34,7 @@ def calls() -> str:
 
 def main() -> None:
     curves = PROGRAMS / "lateness.csv"
-    sections = {
+    sections: dict[str, Callable[[], str]] = {
         "Ticks": lambda: output_of(PROGRAMS / "bench_ticks"),
         "Pacing": lambda: output_of(PROGRAMS / "bench_pacing", curves),
         "Reaction": lambda: output_of(PROGRAMS / "bench_reaction"),

@@ -90,10 +90,10 @@ route_installed() {
     # From here on there is no Rust.
     PATH=$(dirname "$(command -v cmake)"):/usr/bin:/bin HOME=$scratch
     if command -v cargo; then return 1; fi
-    installed=(-DROUTE=installed -DFROM="$lib/cmake")
-    consume "${installed[@]}" -DVERSION="$major.0" -G "Ninja Multi-Config"
+    export CMAKE_PREFIX_PATH=$lib/cmake
+    consume -DROUTE=installed -G "Ninja Multi-Config"
     for unmet in "$major.999" "$((major + 1)).0" "$((major - 1)).1"; do
-        fails_with "requested version" cmake -S consumer -B "unmet-$unmet" "${installed[@]}" -DVERSION="$unmet"
+        fails_with "requested version" cmake -S consumer -B "unmet-$unmet" -DROUTE="other version" -DVERSION="$unmet"
     done
     fails_with "Install Rust" cmake -S "$source" -B rustless
 
@@ -117,14 +117,15 @@ route_engines() {
 }
 
 route_subdirectory() {
-    consume -DROUTE=subdirectory -DFROM="$source" -G "Ninja Multi-Config"
+    cp -r "$source" consumer
+    consume -DROUTE=subdirectory -G "Ninja Multi-Config"
     test ! -e used/simtick/c_tests -a ! -e used/simtick/examples
     cmake --install used --prefix "$PWD/nothing"
     test ! -e nothing
 }
 
 route_fetched() {
-    consume -DROUTE=fetched -DFROM="$url" -G "Unix Makefiles"
+    consume -DROUTE=fetched -DSIMTICK_URL="$url" -G "Unix Makefiles"
 }
 
 route_rust() {

@@ -1,10 +1,9 @@
-# Somebody else's project. ROUTE says how it gets simtick, and FROM says where.
+# Somebody else's project. ROUTE says how it gets simtick.
 cmake_minimum_required(VERSION 3.21)
 project(consumer C CXX)
 enable_testing()
 set(CMAKE_CXX_STANDARD 17)
 find_package(Threads REQUIRED)
-include(FetchContent)
 
 # Everything of the parent's that a subproject could touch.
 function(describe_parent result)
@@ -19,11 +18,14 @@ endfunction()
 
 describe_parent(before)
 if(ROUTE STREQUAL "installed")
-  find_package(simtick ${VERSION} REQUIRED PATHS "${FROM}")
+  find_package(simtick 1.0 REQUIRED)
+elseif(ROUTE STREQUAL "other version")
+  find_package(simtick ${VERSION} REQUIRED)
 elseif(ROUTE STREQUAL "subdirectory")
-  add_subdirectory("${FROM}" simtick)
+  add_subdirectory(simtick)
 else()
-  FetchContent_Declare(simtick GIT_REPOSITORY "${FROM}" GIT_TAG main)
+  include(FetchContent)
+  FetchContent_Declare(simtick GIT_REPOSITORY "${SIMTICK_URL}" GIT_TAG main)
   FetchContent_MakeAvailable(simtick)
 endif()
 describe_parent(after)
