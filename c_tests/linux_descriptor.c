@@ -35,6 +35,10 @@ static void it_follows_every_control_and_goes_quiet(void) {
     EXPECT_READABLE(SIMTICK_OK);
     EXPECT_QUIET();
 
+    CHECK_OK(simtick_control_wake(r->control));
+    EXPECT_READABLE(SIMTICK_TIMEOUT);
+    EXPECT_QUIET();
+
     CHECK_OK(simtick_control_pause(r->control));
     CHECK_OK(simtick_control_set_speed(r->control, 1e9));
     EXPECT_READABLE(SIMTICK_TIMEOUT);
@@ -77,8 +81,11 @@ static void it_is_readable_for_each_tick_and_limit_and_for_nothing_else(void) {
     simtick_time limit = at(5 * MS);
     simtick_duration zero = span(0);
     CHECK_EQUAL(simtick_pacer_wait(r->pacer, &limit, &zero, &r->step), SIMTICK_TIMEOUT);
-    CHECK(turns_readable_within(60000));
-    CHECK_OK(simtick_pacer_wait(r->pacer, &limit, &zero, &r->step));
+    CHECK_OK(simtick_control_schedule(r->control, at(1), 0));
+    for (int step = 0; step < 2; step++) {
+        CHECK(turns_readable_within(60000));
+        CHECK_OK(simtick_pacer_wait(r->pacer, &limit, &zero, &r->step));
+    }
     EXPECT_QUIET();
     close_rig(r);
 }

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -103,6 +104,27 @@ static void a_pause_uses_no_processor_and_no_burst_follows(void) {
     close_rig(r);
 }
 
+static long sleeps_so_far(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+}
+
+static void a_wait_sleeps_unless_told_to_spin(void) {
+    for (uint32_t mode = SIMTICK_WAIT_ADAPTIVE; mode <= SIMTICK_WAIT_SPIN; mode++)
+        for (int ticking = 0; ticking < 2; ticking++) {
+            open_real(r, ticking ? every(8 * MS) : NULL);
+            CHECK_OK(simtick_pacer_set_wait_mode(r->pacer, mode));
+            CHECK(wait_for(r, 10 * MS) >= 0);
+            uint64_t used = read_clock(CLOCK_THREAD_CPUTIME_ID);
+            long sleeps = sleeps_so_far();
+            for (int round = 0; round < 20; round++) CHECK(wait_for(r, 5 * MS) >= 0);
+            if (mode == SIMTICK_WAIT_SPIN) CHECK(sleeps_so_far() - sleeps < 10);
+            else CHECK(read_clock(CLOCK_THREAD_CPUTIME_ID) - used < 40 * MS);
+            close_rig(r);
+        }
+}
+
 static void a_forked_child_halts_alone(void) {
     open_real(r, every(HOUR));
     CHECK_EQUAL(wait_for(r, MS), SIMTICK_TIMEOUT);
@@ -142,7 +164,7 @@ static void a_calendar_start_is_not_early(void) {
     uint64_t start = read_clock(CLOCK_REALTIME) + 30 * MS;
     CHECK_OK(simtick_pacer_start_at_utc(r->pacer, at(start)));
     CHECK_OK(wait_step(r));
-    CHECK(read_clock(CLOCK_REALTIME) >= start + 10 * MS);
+    CHECK(read_clock(CLOCK_REALTIME) >= start + 10 * MS + NANOS(r->step.lag));
 
     // With time 0 in 1970, long before the monotonic clock's zero, simulation time is Unix time.
     CHECK_OK(simtick_pacer_restart(r->pacer, at(0)));
@@ -198,6 +220,7 @@ int main(void) {
     RUN(a_handler_may_halt_in_the_middle_of_any_call);
     RUN(a_wait_leaves_the_thread_as_it_was);
     RUN(a_pause_uses_no_processor_and_no_burst_follows);
+    RUN(a_wait_sleeps_unless_told_to_spin);
     RUN(a_forked_child_halts_alone);
     RUN(stopping_and_continuing_loses_no_tick);
     RUN(a_calendar_start_is_not_early);

@@ -63,6 +63,42 @@ static void infinite_speed_has_the_same_ticks_and_ends_without_a_stall(void) {
     close_rig(r);
 }
 
+static simtick_time count_reading(void *readings) { return at(++*(uint64_t *)readings); }
+
+static void infinite_speed_seldom_reads_the_clock(void) {
+    uint64_t readings = 0;
+    open_real(r, every(MS));
+    CHECK_OK(simtick_pacer_set_clock(r->pacer, count_reading, &readings));
+    set_speed(INFINITY);
+    for (uint64_t step = 1; step <= 4000; step++) {
+        simtick_time limit = at((step + 1) / 2 * MS);
+        CHECK_OK(simtick_pacer_wait(r->pacer, &limit, NULL, &r->step));
+    }
+    CHECK_STEP(r, LIMIT, 2 * SEC);
+    CHECK(readings < 20);
+    close_rig(r);
+}
+
+static void achieved_speed_and_load_start_again_at_a_change_and_leave_out_pauses(void) {
+    open_fake(r, every(700 * MS));
+    EXPECT_NOTHING(r, 0);
+    EXPECT_TICK(r, 1400 * MS, 700 * MS);
+    CHECK(snapshot_of(r).achieved_speed == 0.5);
+    CHECK_OK(simtick_control_pause(r->control));
+    EXPECT_NOTHING(r, 1400 * MS);
+    CHECK_OK(simtick_control_step(r->control, 1));
+    EXPECT_TICK(r, 2 * SEC, 1400 * MS);
+    EXPECT_NOTHING(r, 3 * SEC);
+    set_speed(7);
+    CHECK_OK(simtick_control_resume(r->control));
+    CHECK_OK(simtick_control_inject(r->control, 1));
+    EXPECT_EVENT(r, 4 * SEC, 1400 * MS, 1);
+    CHECK(snapshot_of(r).achieved_speed == 0 && snapshot_of(r).load == 0);
+    EXPECT_TICK(r, 4200 * MS, 2100 * MS);
+    CHECK(snapshot_of(r).achieved_speed == 3.5 && snapshot_of(r).load == 0.125);
+    close_rig(r);
+}
+
 static void any_positive_speed_is_safe(void) {
     open_fake(r, every(SEC));
     set_speed(DBL_MIN / 1024);
@@ -110,6 +146,8 @@ int main(void) {
     RUN(a_dragged_slider_loses_no_time);
     RUN(a_change_of_speed_forgives_the_backlog);
     RUN(infinite_speed_has_the_same_ticks_and_ends_without_a_stall);
+    RUN(infinite_speed_seldom_reads_the_clock);
+    RUN(achieved_speed_and_load_start_again_at_a_change_and_leave_out_pauses);
     RUN(any_positive_speed_is_safe);
     RUN(a_pause_freezes_time_but_for_injections_and_single_steps);
     return 0;

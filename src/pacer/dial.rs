@@ -76,3 +76,17 @@ impl Dial {
         Self { speed: Speed(f64::from_bits(speed)), toggles, granted_steps, stamp, odometer }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_survives_the_trip_through_words() {
+        let dial = Dial::INITIAL
+            .with_speed(Speed(3.5), 1 << 50)
+            .with_paused(true, (1 << 60) + 1)
+            .with_steps(7);
+        assert_eq!(Dial::from_words(dial.to_words()), dial);
+    }
+}

@@ -117,3 +117,18 @@ impl From<Merged> for AnyTicker {
         Self::Merged(ticker)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ordinary_rates_take_the_shortcut_at_present_day_unix_times() {
+        for (ticks, per_secs) in [(1_000_000_000, 1), (1000, 1), (30_000, 1001), (1, 86_400)] {
+            let mut ticker =
+                AnyTicker::from(Periodic::rate(ticks, per_secs, Time::from_nanos(7)).unwrap());
+            let time = Time::from_secs(5_000_000_000);
+            assert_eq!(ticker.next_by_shortcut(time), Some(ticker.nth(time, 1).unwrap()));
+        }
+    }
+}

@@ -2,6 +2,8 @@
 
 mod oracle;
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -25,6 +27,7 @@ fn every_query_matches_big_integers() {
         let (n, other) = (random.u64(..) >> random.u32(..64) | 1, time(nanos(random)));
         let (after, until) = (last.min(other), last.max(other));
         assert_eq!(ticker.nth(after, n), oracle.nth(after, n), "{after:?} {n} {oracle:?}");
+        assert_eq!(ticker.count(after, after), Ok(0));
         assert_eq!(ticker.count(after, until), oracle.count(after, until), "{oracle:?}");
     }
 }
@@ -93,7 +96,7 @@ fn a_merge_is_the_union_of_its_members() {
                 .filter_map(|(oracle, end)| oracle.nth(asked, 1).ok().filter(|tick| tick <= end));
             assert_eq!(merged.next(asked).ok(), ticks.clone().min());
             last = ticks.min().unwrap_or(asked);
-            for time in [last, asked] {
+            for time in [last, asked, time(near(random, last.as_nanos()).max(1))] {
                 let due = oracles.iter().rev().fold(0, |due, leaves| {
                     due << 1
                         | u64::from(
@@ -125,6 +128,25 @@ fn a_merge_says_why_it_has_no_more_ticks_and_can_be_delayed() {
     assert_eq!(delayed.next(Time::ZERO), Ok(Time::from_secs(5)));
     assert_eq!(delayed.next(Time::from_secs(5)), Ok(time(5 * SEC + 1)));
     assert_eq!(delayed.due(Time::from_secs(5)), Ok(0b11));
+}
+
+#[test]
+fn a_merge_asks_a_custom_member_once_for_each_of_its_ticks() {
+    static QUESTIONS: AtomicU64 = AtomicU64::new(0);
+    let mut every_ten = AnyTicker::from(
+        Custom::new(|time: Time| {
+            QUESTIONS.fetch_add(1, Relaxed);
+            Ok(Time::from_secs(time.secs() / 10 * 10 + 10))
+        })
+        .unwrap(),
+    );
+    assert_eq!(every_ten.count(Time::ZERO, Time::MAX), Err(Error::Unbounded));
+    let mut merged =
+        Merged::new(&[&Periodic::rate(1, 1, Time::ZERO).unwrap().into(), &every_ten]).unwrap();
+    let mut ticks = [Time::ZERO; 20];
+    assert_eq!(merged.fill(Time::ZERO, &mut ticks), (20, Ok(())));
+    assert_eq!(merged.next(ticks[18]), Ok(Time::from_secs(20)));
+    assert_eq!((merged.due(ticks[19]), QUESTIONS.load(Relaxed)), (Ok(0b11), 2));
 }
 
 #[test]

@@ -175,3 +175,29 @@ impl Gate {
 fn open(word: u64) -> Result<u64> {
     if word & CLOSED == 0 { Ok(word) } else { Err(Error::Closed) }
 }
+
+#[cfg(all(test, not(simtick_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_of_news_stops_only_what_it_must() {
+        let progress = Progress { time: Time::from_secs(1), ticks: 1 };
+        for (flag, quiet, commits) in
+            [(0, true, true), (POKED, false, true), (URGENT, false, false), (HALT, false, false)]
+        {
+            let gate = Gate::new(Time::ZERO);
+            gate.post(flag).unwrap();
+            assert_eq!(
+                [!gate.has_news(), gate.listen(SLEEPING), gate.commit_if_quiet(progress)],
+                [quiet; 3]
+            );
+            assert_eq!(gate.commit(progress), commits);
+            assert_eq!(gate.admit(Some(progress.time)).is_err(), commits);
+
+            assert_eq!(gate.post(0).unwrap() & (SLEEPING | WATCHED), SLEEPING);
+            gate.stop_listening(SLEEPING);
+            assert_eq!(gate.post(0).unwrap() % STEP, flag);
+        }
+    }
+}

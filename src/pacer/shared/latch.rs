@@ -95,3 +95,35 @@ impl<const WORDS: usize, const COPIES: usize> Latch<WORDS, COPIES> {
         }
     }
 }
+
+#[cfg(all(test, not(simtick_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_that_a_write_overtakes_starts_again() {
+        let latch = Latch::<1, 2>::new([1]);
+        let (_, seen) = latch.read_with(|[value]| {
+            if value == 1 {
+                latch.publish([2]);
+            }
+            value
+        });
+        assert_eq!(seen, 2);
+    }
+
+    #[test]
+    fn an_update_that_another_overtakes_uses_its_own_copy_and_starts_again() {
+        let latch = Latch::<1, 3>::new([0]);
+        for round in 1..=5 {
+            latch.update(|[value]| {
+                assert_eq!(latch.claimed.load(Relaxed).count_ones(), 2);
+                if value % 11 == 0 {
+                    latch.update(|[value]| [value + 1]);
+                }
+                [value + 10]
+            });
+            assert_eq!(latch.read(), [11 * round]);
+        }
+    }
+}
