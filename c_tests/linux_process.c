@@ -120,7 +120,7 @@ static void a_wait_sleeps_unless_told_to_spin(void) {
             long sleeps = sleeps_so_far();
             for (int round = 0; round < 20; round++) CHECK(wait_for(r, 5 * MS) >= 0);
             if (mode == SIMTICK_WAIT_SPIN) CHECK(sleeps_so_far() - sleeps < 10);
-            else CHECK(read_clock(CLOCK_THREAD_CPUTIME_ID) - used < 40 * MS);
+            else CHECK(read_clock(CLOCK_THREAD_CPUTIME_ID) - used < 20 * MS);
             close_rig(r);
         }
 }
@@ -172,6 +172,14 @@ static void a_calendar_start_is_not_early(void) {
     CHECK_OK(simtick_pacer_set_overrun(r->pacer, SIMTICK_OVERRUN_SKIP, span(0)));
     CHECK_OK(wait_step(r));
     CHECK(NANOS(r->step.time) >= start - SEC && NANOS(r->step.time) <= read_clock(CLOCK_REALTIME));
+
+    // On the host's clock, the start lies as far back as it does on the calendar.
+    r->wall = 1000 * HOUR;
+    CHECK_OK(simtick_pacer_set_clock(r->pacer, read_wall, r));
+    CHECK_OK(simtick_pacer_restart(r->pacer, at(0)));
+    CHECK_OK(simtick_pacer_start_at_utc(r->pacer, at(start - HOUR)));
+    CHECK_OK(wait_step(r));
+    CHECK(NANOS(r->step.time) >= HOUR - SEC && NANOS(r->step.time) <= HOUR + read_clock(CLOCK_REALTIME) - start);
     close_rig(r);
 }
 

@@ -53,6 +53,7 @@ static void infinite_speed_has_the_same_ticks_and_ends_without_a_stall(void) {
     set_speed(INFINITY);
     for (uint64_t tick = 1; tick <= 5000; tick++) {
         EXPECT_TICK(r, tick, tick * 10 * MS);
+        CHECK(isfinite((float)snapshot_of(r).achieved_speed));
         CHECK(NANOS(r->step.lag) == 0 && snapshot_of(r).ticks == tick);
         CHECK_TIME(snapshot_of(r).time, r->step.time);
     }

@@ -81,6 +81,19 @@ static void what_happens_while_the_host_works_is_dated_when_it_happens(void) {
     close_rig(r);
 }
 
+static void no_distance_is_covered_before_a_start(void) {
+    open_real(r, NULL);
+    uint64_t start = real_now() + 30 * MS;
+    CHECK_OK(simtick_pacer_start_at(r->pacer, at(start)));
+    CHECK_EQUAL(wait_for(r, 0), SIMTICK_TIMEOUT);
+    CHECK_OK(simtick_control_set_speed(r->control, 1000));
+    while (real_now() < start) nap(MS);
+    CHECK_OK(simtick_control_inject(r->control, 1));
+    CHECK_OK(wait_step(r));
+    CHECK(NANOS(r->step.time) <= 1000 * (real_now() - start));
+    close_rig(r);
+}
+
 static void a_start_survives_changes_before_it_and_a_restart_cancels_it(void) {
     open_real(r, every(10 * MS));
     uint64_t start = real_now();
@@ -212,6 +225,7 @@ int main(void) {
     RUN(a_timeout_is_not_early_and_a_halt_ends_a_wait_in_any_mode);
     RUN(controls_act_in_the_middle_of_an_hour);
     RUN(what_happens_while_the_host_works_is_dated_when_it_happens);
+    RUN(no_distance_is_covered_before_a_start);
     RUN(a_start_survives_changes_before_it_and_a_restart_cancels_it);
     RUN(every_event_comes_once_and_time_never_goes_back);
     RUN(a_snapshot_shows_one_step);

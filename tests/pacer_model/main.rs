@@ -167,3 +167,17 @@ fn a_long_skip_over_a_custom_ticker_comes_in_bounded_pieces() -> Result<()> {
     assert_eq!(step.cause, Cause::Tick { due: 0b11, skipped: (1 << 20) + (1 << 20) / 1000 });
     Ok(())
 }
+
+#[test]
+fn the_largest_inbox_can_be_filled() -> Result<()> {
+    let mut pacer = Pacer::with_inbox(None, Time::ZERO, Pacer::MAX_INBOX)?;
+    let (control, tokens) = (pacer.control(), 0..Pacer::MAX_INBOX as u64);
+    tokens.clone().try_for_each(|token| control.inject(token))?;
+    assert_eq!(control.inject(0), Err(Error::Full));
+    for token in tokens {
+        assert!(
+            matches!(pacer.wait(None, None)?, Outcome::Step(step) if step.cause == Cause::Event { token })
+        );
+    }
+    Ok(())
+}

@@ -136,6 +136,12 @@ mod tests {
     }
 
     #[test]
+    fn only_a_long_nap_is_cut_short() {
+        let nap = |deadline| RateGauge { rate: 1.0, last: None }.nap(0, 0, deadline);
+        assert_eq!([200_000, 800_000].map(nap), [200_000, 700_000]);
+    }
+
+    #[test]
     fn polling_does_not_stretch_a_nap() {
         let mut gauge = RateGauge { rate: 1.0, last: None };
         assert_eq!([0, 100, 400].map(|real| gauge.nap(real, 0, 1000)), [1000, 900, 600]);
