@@ -88,6 +88,7 @@ static void no_distance_is_covered_before_a_start(void) {
     CHECK_EQUAL(wait_for(r, 0), SIMTICK_TIMEOUT);
     CHECK_OK(simtick_control_set_speed(r->control, 1000));
     while (real_now() < start) nap(MS);
+    CHECK_OK(simtick_control_set_speed(r->control, 2));
     CHECK_OK(simtick_control_inject(r->control, 1));
     CHECK_OK(wait_step(r));
     CHECK(NANOS(r->step.time) <= 1000 * (real_now() - start));

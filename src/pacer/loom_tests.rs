@@ -97,17 +97,19 @@ fn a_full_inbox_refuses_or_hands_over_a_slot_that_has_been_read() {
 
 #[test]
 fn an_event_is_refused_or_comes_at_its_time() {
-    model(|| {
+    /// The first step takes the full path, and the second the quick one for infinite speed.
+    fn race_with_step<const TIME: u128>() {
         let mut pacer = pacer(f64::INFINITY);
-        let sender = spawn(&pacer, |control| control.schedule(Time::from_nanos(2), 7));
-        let steps = [(); 3].map(|()| step(&mut pacer));
+        (1..TIME).for_each(|_| _ = step(&mut pacer));
+        let sender = spawn(&pacer, |control| control.schedule(Time::from_nanos(TIME as u64), 7));
+        let first = step(&mut pacer);
         match sender.join().unwrap() {
-            Ok(()) => assert_eq!(steps, [(1, None), (2, Some(7)), (2, None)]),
-            refusal => {
-                assert_eq!((refusal, steps), (Err(Error::Past), [(1, None), (2, None), (3, None)]))
-            }
+            Ok(()) => assert_eq!([first, step(&mut pacer)], [(TIME, Some(7)), (TIME, None)]),
+            refusal => assert_eq!((refusal, first), (Err(Error::Past), (TIME, None))),
         }
-    });
+    }
+    model(race_with_step::<1>);
+    model(race_with_step::<2>);
 }
 
 #[test]
@@ -125,15 +127,25 @@ fn a_snapshot_shows_one_step() {
 }
 
 #[test]
+fn a_resume_wakes_a_paused_pacer() {
+    model(|| {
+        let mut pacer = pacer(f64::INFINITY);
+        pacer.control().pause().unwrap();
+        let resumer = spawn(&pacer, |control| control.resume());
+        assert_eq!(step(&mut pacer), (1, None));
+        resumer.join().unwrap().unwrap();
+    });
+}
+
+#[test]
 fn two_turns_of_the_dial_both_count() {
     model(|| {
-        let mut pacer = pacer(1.0);
-        pacer.control().pause().unwrap();
-        let steppers =
-            [spawn(&pacer, |control| control.step(1)), spawn(&pacer, |control| control.step(1))];
-        assert_eq!([step(&mut pacer), step(&mut pacer)], [(1, None), (2, None)]);
-        steppers.into_iter().for_each(|stepper| stepper.join().unwrap().unwrap());
-        assert_eq!(poll(&mut pacer), Outcome::Timeout);
+        let pacer = pacer(1.0);
+        let pauser = spawn(&pacer, |control| control.pause());
+        pacer.control().set_speed(2.0).unwrap();
+        pauser.join().unwrap().unwrap();
+        let seen = pacer.control().snapshot().unwrap();
+        assert_eq!((seen.state, seen.requested_speed), (State::Paused, 2.0));
     });
 }
 

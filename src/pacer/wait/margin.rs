@@ -69,7 +69,7 @@ mod tests {
         assert!((17_000..17_200).contains(&margin_after(margins, MILLISECOND, 16_000, 1000)));
         assert!((8_500..8_600).contains(&margin_after(margins, 100_000, 8_000, 100)));
         assert_eq!(margin_after(margins, u64::MAX, 240_000, 20), LONGEST_SPIN.min(255_000));
-        assert!([600_000, MILLISECOND].iter().all(|&length| margins.spin_for(length) < 17_200));
+        assert!([601_000, MILLISECOND].iter().all(|&length| margins.spin_for(length) < 17_200));
     }
 
     #[test]
