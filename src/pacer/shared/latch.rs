@@ -85,12 +85,14 @@ impl<const WORDS: usize, const COPIES: usize> Latch<WORDS, COPIES> {
     }
 
     fn claim(&self) -> u64 {
+        let take_lowest_free = |claimed: u64| {
+            let free = claimed.trailing_ones();
+            ((free as usize) < COPIES).then(|| claimed | 1 << free)
+        };
         loop {
-            let free = self.claimed.load(Relaxed).trailing_ones();
-            if free as usize >= COPIES {
-                std::thread::yield_now();
-            } else if self.claimed.fetch_or(1 << free, Acquire) & 1 << free == 0 {
-                return free.into();
+            match self.claimed.fetch_update(Acquire, Relaxed, take_lowest_free) {
+                Ok(claimed) => return claimed.trailing_ones().into(),
+                Err(_) => std::thread::yield_now(),
             }
         }
     }
