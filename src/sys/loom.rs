@@ -8,7 +8,7 @@ use loom::sync::{Condvar, Mutex};
 
 use crate::Result;
 
-pub const LONGEST_SPIN: u64 = 0;
+pub const LONGEST_SPIN: u64 = 250_000;
 
 pub fn now() -> u64 {
     0
