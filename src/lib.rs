@@ -27,13 +27,14 @@ mod error;
 #[allow(unsafe_code)]
 #[doc(hidden)]
 pub mod ffi;
-mod heap;
 mod hint;
 mod pacer;
 #[allow(unsafe_code)]
 mod sys;
 mod ticker;
 mod time;
+
+use sys::heap;
 
 pub use error::{Error, Result};
 pub use pacer::{

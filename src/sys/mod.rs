@@ -13,6 +13,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub(crate) mod heap;
 #[cfg(not(target_os = "linux"))]
 mod no_alarm;
 

@@ -5,7 +5,10 @@ use crate::{Error, Result};
 pub(crate) use triomphe::Arc;
 
 pub(crate) fn boxed<T>(value: T) -> Result<Box<T>> {
-    trybox::or_drop(value).map_err(|_| Error::Memory)
+    let mut one = with_capacity(1)?;
+    one.push(value);
+    // SAFETY: a slice of one element has that element's layout.
+    Ok(unsafe { Box::from_raw(Box::into_raw(one.into_boxed_slice()).cast()) })
 }
 
 pub(crate) fn shared<T>(value: T) -> Result<Arc<T>> {
