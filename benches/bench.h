@@ -2,15 +2,9 @@
 #ifndef BENCH_H
 #define BENCH_H
 
-#include "../c_tests/rig.h"
+#include "../c_tests/fixture.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-
-static inline uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SEC + (uint64_t)now.tv_nsec;
-}
 
 static inline uint64_t monotonic(void) { return read_clock(CLOCK_MONOTONIC); }
 

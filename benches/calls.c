@@ -62,16 +62,16 @@ static void tickers(void) {
 }
 
 static void pacers(void) {
-    rig r;
+    fixture r;
     simtick_snapshot seen;
     simtick_duration left;
     int descriptor;
-    REPORT("pacer, new and free", 1, (open_real(&r, NULL), close_rig(&r)));
+    REPORT("pacer, new and free", 1, (open_real(&r, NULL), close_fixture(&r)));
     open_real(&r, every(1));
     REPORT("wait, a tick that is due", 1, wait_step(&r));
     CHECK_OK(simtick_control_set_speed(r.control, INFINITY));
     REPORT("wait, infinite speed", 1, wait_step(&r));
-    close_rig(&r);
+    close_fixture(&r);
 
     simtick_ticker *hourly = every(HOUR);
     open_real(&r, every(HOUR));
@@ -92,12 +92,12 @@ static void pacers(void) {
     CHECK_OK(simtick_pacer_restart(r.pacer, at(0)));
     CHECK_OK(simtick_pacer_descriptor(r.pacer, &descriptor));
     REPORT("poll, with a descriptor", 1, wait_for(&r, 0));
-    close_rig(&r);
+    close_fixture(&r);
 
     open_real(&r, hourly);
     CHECK_OK(simtick_pacer_set_clock(r.pacer, stopped_clock, NULL));
     REPORT("wake and poll, host clock", 1, (simtick_control_wake(r.control), wait_for(&r, 0)));
-    close_rig(&r);
+    close_fixture(&r);
 }
 
 int main(void) {

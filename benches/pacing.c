@@ -22,7 +22,7 @@ typedef struct scenario {
 } scenario;
 
 typedef struct contender {
-    rig rig;
+    fixture fixture;
     void *clock;
     int descriptor;
     uint64_t start, cpu, wall;
@@ -34,8 +34,8 @@ static void begin_turn(int who, contender *c) {
     c->start = monotonic();
     if (who == NEXOSIM) c->clock = peer_clock_new(&c->start);
     if (who > DESCRIPTOR) return;
-    CHECK_OK(simtick_pacer_restart(c->rig.pacer, at(0)));
-    CHECK_OK(simtick_pacer_start_at(c->rig.pacer, at(c->start)));
+    CHECK_OK(simtick_pacer_restart(c->fixture.pacer, at(0)));
+    CHECK_OK(simtick_pacer_start_at(c->fixture.pacer, at(c->start)));
 }
 
 static void wait_until(int who, contender *c, uint64_t time) {
@@ -54,10 +54,10 @@ static void wait_until(int who, contender *c, uint64_t time) {
         CHECK(read(c->descriptor, &expirations, sizeof expirations) > 0);
         break;
     case DESCRIPTOR:
-        while (wait_for(&c->rig, 0) == SIMTICK_TIMEOUT) poll(&watched, 1, -1);
+        while (wait_for(&c->fixture, 0) == SIMTICK_TIMEOUT) poll(&watched, 1, -1);
         break;
     default:
-        wait_step(&c->rig);
+        wait_step(&c->fixture);
     }
 }
 
@@ -102,11 +102,11 @@ static void run(const scenario *s, FILE *curves) {
     contender all[CONTENDERS] = {0};
     for (int who = 0; who < CONTENDERS; who++) {
         all[who].lateness = malloc(s->turns * s->ticks_per_turn * sizeof(double));
-        open_real(&all[who].rig, every(s->period));
+        open_real(&all[who].fixture, every(s->period));
     }
-    CHECK_OK(simtick_pacer_set_wait_mode(all[SLEEP].rig.pacer, SIMTICK_WAIT_SLEEP));
-    CHECK_OK(simtick_pacer_set_wait_mode(all[SPIN].rig.pacer, SIMTICK_WAIT_SPIN));
-    CHECK_OK(simtick_pacer_descriptor(all[DESCRIPTOR].rig.pacer, &all[DESCRIPTOR].descriptor));
+    CHECK_OK(simtick_pacer_set_wait_mode(all[SLEEP].fixture.pacer, SIMTICK_WAIT_SLEEP));
+    CHECK_OK(simtick_pacer_set_wait_mode(all[SPIN].fixture.pacer, SIMTICK_WAIT_SPIN));
+    CHECK_OK(simtick_pacer_descriptor(all[DESCRIPTOR].fixture.pacer, &all[DESCRIPTOR].descriptor));
     all[TIMERFD].descriptor = timerfd_create(CLOCK_MONOTONIC, 0);
 
     for (size_t turn = 0; turn < s->turns; turn++)
@@ -117,7 +117,7 @@ static void run(const scenario *s, FILE *curves) {
     for (size_t burner = 0; burner < burners; burner++) join(threads[burner]);
     for (int who = 0; who < CONTENDERS; who++) {
         if (takes_part(who, s)) report(who, &all[who], s, curves);
-        close_rig(&all[who].rig);
+        close_fixture(&all[who].fixture);
         free(all[who].lateness);
     }
     close(all[TIMERFD].descriptor);

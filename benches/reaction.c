@@ -6,7 +6,7 @@
 
 enum { TRIES = 31 };
 
-static rig ours;
+static fixture ours;
 static void *remote;
 static bool halting, theirs;
 static _Atomic uint64_t sent;
@@ -31,7 +31,7 @@ static double micros_to_react(void) {
     }
     double delay = (double)(monotonic() - sent) / 1e3;
     join(sender);
-    close_rig(&ours);
+    close_fixture(&ours);
     return delay;
 }
 

@@ -7,7 +7,7 @@
 
 enum { EVENTS = 400000 };
 
-static rig r;
+static fixture r;
 
 // Holds the inbox full: each event delivered is replaced by one at a random time ahead.
 static void report_pending(size_t pending) {
@@ -24,7 +24,7 @@ static void report_pending(size_t pending) {
         CHECK_OK(simtick_control_schedule(r.control, at(NANOS(r.step.time) + offsets[index]), 0));
     });
     printf("| schedule and deliver, %zu pending | %.0f ns |\n", pending, nanos);
-    close_rig(&r);
+    close_fixture(&r);
 }
 
 static void *send_events(void *count) {
@@ -41,7 +41,7 @@ static void report_senders(uintptr_t senders) {
     for (int event = 0; event < EVENTS; event++) CHECK_OK(wait_step(&r));
     printf("| inject and deliver, senders: %zu | %.0f ns |\n", (size_t)senders, (double)(monotonic() - began) / EVENTS);
     for (uintptr_t sender = 0; sender < senders; sender++) join(threads[sender]);
-    close_rig(&r);
+    close_fixture(&r);
 }
 
 static double heap_in_use(void) { return (double)(mallinfo2().uordblks + mallinfo2().hblkhd); }

@@ -91,14 +91,14 @@ static void race(void (*first)(void *), void *a, void (*second)(void *), void *b
 }
 
 static void compare_unpaced_steps(void) {
-    rig r;
+    fixture r;
     void *remote;
     double costs[2];
     open_real(&r, every(MS));
     CHECK_OK(simtick_control_set_speed(r.control, INFINITY));
     race(our_steps, r.pacer, their_steps, peer_simulation_new(MS, false, &remote), costs);
     printf("| a step at infinite speed | %.2f | %.2f | | %.2f | |\n", costs[0], costs[1], costs[1] / costs[0]);
-    close_rig(&r);
+    close_fixture(&r);
 }
 
 // The periods are unrelated, so one member is due at a time.

@@ -1,7 +1,7 @@
 // Bad input gets its status, leaves the handle usable and loses nothing.
 #include <math.h>
 
-#include "rig.h"
+#include "fixture.h"
 
 #define CHECK_NULL(call) CHECK_EQUAL(call, SIMTICK_ERR_NULL)
 #define CHECK_REFUSED(call, status) \
@@ -67,7 +67,7 @@ static void pacer_calls(void) {
     CHECK_REFUSED(simtick_pacer_new_with_inbox(NULL, at(0), 0, &made), ARGUMENT);
     CHECK_REFUSED(simtick_pacer_new_with_inbox(NULL, at(0), SIMTICK_MAX_INBOX + 1, &made), ARGUMENT);
 
-    rig r;
+    fixture r;
     open_fake(&r, every(10 * MS));
     EXPECT_TICK(&r, 10 * MS, 10 * MS);
     r.wall = 45 * MS;
@@ -109,7 +109,7 @@ static void pacer_calls(void) {
 }
 
 static void a_full_inbox_loses_nothing(void) {
-    rig r;
+    fixture r;
     open_fake(&r, NULL);
     for (uint64_t token = 1; token <= SIMTICK_DEFAULT_INBOX; token++)
         CHECK_OK(simtick_control_schedule(r.control, at(token), token));
@@ -120,17 +120,13 @@ static void a_full_inbox_loses_nothing(void) {
     CHECK_OK(simtick_control_schedule(r.control, at(SIMTICK_DEFAULT_INBOX + 1), SIMTICK_DEFAULT_INBOX + 1));
     for (uint64_t token = 2; token <= SIMTICK_DEFAULT_INBOX + 1; token++) EXPECT_EVENT(&r, SEC, token, token);
     EXPECT_NOTHING(&r, HOUR);
-    close_rig(&r);
-}
-
-static simtick_status add_stride(void *stride, simtick_time time, simtick_time *tick) {
-    return simtick_time_add(time, span(*(uint64_t *)stride), tick);
+    close_fixture(&r);
 }
 
 static simtick_time read_pair(void *time) { return *(simtick_time *)time; }
 
 static void a_broken_ticker_or_clock_fails_the_wait_until_it_is_mended(void) {
-    rig r;
+    fixture r;
     uint64_t stride = 0;
     simtick_time reading = bad_time;
     simtick_ticker *ticker;
@@ -146,11 +142,11 @@ static void a_broken_ticker_or_clock_fails_the_wait_until_it_is_mended(void) {
     EXPECT_NOTHING(&r, 0);
     reading = at(HOUR + MS);
     EXPECT_TICK(&r, 0, MS);
-    close_rig(&r);
+    close_fixture(&r);
 }
 
 static simtick_time meddling_clock(void *user) {
-    rig *r = user;
+    fixture *r = user;
     CHECK_EQUAL(wait_step(r), SIMTICK_ERR_BUSY);
     CHECK_EQUAL(simtick_pacer_restart(r->pacer, at(0)), SIMTICK_ERR_BUSY);
     simtick_pacer_free(r->pacer);
@@ -174,11 +170,11 @@ static void meddling_release(void *self) {
 }
 
 static void a_callback_may_use_every_handle_but_its_own(void) {
-    rig r;
+    fixture r;
     open_fake(&r, every(MS));
     CHECK_OK(simtick_pacer_set_clock(r.pacer, meddling_clock, &r));
     EXPECT_DEADLINE(&r, MS, MS);
-    close_rig(&r);
+    close_fixture(&r);
 
     simtick_ticker *ticker;
     simtick_time tick;

@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rig.h"
+#include "fixture.h"
 
-static rig real, *const r = &real;
+static fixture real, *const r = &real;
 static int descriptor;
 
 static void open_watched(simtick_ticker *ticker) {
@@ -64,7 +64,7 @@ static void it_follows_every_control_and_goes_quiet(void) {
     CHECK_OK(simtick_pacer_set_ticker(r->pacer, fast));
     EXPECT_READABLE(SIMTICK_OK);
     simtick_ticker_free(fast);
-    close_rig(r);
+    close_fixture(r);
     CHECK_EQUAL(fcntl(descriptor, F_GETFD), -1);
 }
 
@@ -75,7 +75,7 @@ static void it_is_readable_for_each_tick_and_limit_and_for_nothing_else(void) {
         EXPECT_READABLE(SIMTICK_OK);
         CHECK_STEP(r, TICK, time);
     }
-    close_rig(r);
+    close_fixture(r);
 
     open_watched(NULL);
     simtick_time limit = at(5 * MS);
@@ -87,11 +87,7 @@ static void it_is_readable_for_each_tick_and_limit_and_for_nothing_else(void) {
         CHECK_OK(simtick_pacer_wait(r->pacer, &limit, &zero, &r->step));
     }
     EXPECT_QUIET();
-    close_rig(r);
-}
-
-static simtick_status add_stride(void *stride, simtick_time time, simtick_time *tick) {
-    return simtick_time_add(time, span(*(uint64_t *)stride), tick);
+    close_fixture(r);
 }
 
 static void a_custom_ticker_is_not_asked_any_sooner(void) {
@@ -103,7 +99,7 @@ static void a_custom_ticker_is_not_asked_any_sooner(void) {
     stride = HOUR;
     EXPECT_READABLE(SIMTICK_TIMEOUT);
     EXPECT_QUIET();
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_forked_child_gets_its_own(void) {
@@ -121,7 +117,7 @@ static void a_forked_child_gets_its_own(void) {
     int status;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
     EXPECT_QUIET();
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void pacers_need_none_and_running_out_is_a_status(void) {
@@ -130,7 +126,7 @@ static void pacers_need_none_and_running_out_is_a_status(void) {
     none = usual;
     none.rlim_cur = 0;
     CHECK_EQUAL(setrlimit(RLIMIT_NOFILE, &none), 0);
-    static rig many[500];
+    static fixture many[500];
     for (int pacer = 0; pacer < 500; pacer++) {
         open_real(&many[pacer], every(100 * US));
         CHECK_OK(wait_step(&many[pacer]));
@@ -138,7 +134,7 @@ static void pacers_need_none_and_running_out_is_a_status(void) {
     CHECK_EQUAL(simtick_pacer_descriptor(many[0].pacer, &descriptor), SIMTICK_ERR_RESOURCE);
     CHECK_EQUAL(setrlimit(RLIMIT_NOFILE, &usual), 0);
     CHECK_OK(simtick_pacer_descriptor(many[0].pacer, &descriptor));
-    for (int pacer = 0; pacer < 500; pacer++) close_rig(&many[pacer]);
+    for (int pacer = 0; pacer < 500; pacer++) close_fixture(&many[pacer]);
 }
 
 int main(void) {

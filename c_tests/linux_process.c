@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rig.h"
+#include "fixture.h"
 
-static rig real, *const r = &real;
+static fixture real, *const r = &real;
 
 static void handle(int signal, void (*handler)(int)) {
     struct sigaction action = {.sa_handler = handler};
@@ -22,12 +22,6 @@ static void raise_every(long micros, void (*handler)(int)) {
     struct itimerval timer = {{0, micros}, {0, micros}};
     handle(SIGALRM, handler);
     CHECK_EQUAL(setitimer(ITIMER_REAL, &timer, NULL), 0);
-}
-
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * SEC + (uint64_t)now.tv_nsec;
 }
 
 static void check_exit(pid_t child) {
@@ -54,7 +48,7 @@ static void a_storm_of_signals_does_not_end_a_wait(void) {
         CHECK(real_now() >= start + 200 * MS && signals > 0);
         CHECK_STEP(r, TICK, 200 * MS);
         raise_every(0, SIG_IGN);
-        close_rig(r);
+        close_fixture(r);
     }
 }
 
@@ -70,7 +64,7 @@ static void a_handler_may_halt_in_the_middle_of_any_call(void) {
         CHECK_OK(simtick_pacer_restart(r->pacer, at(0)));
     }
     raise_every(0, SIG_IGN);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_wait_leaves_the_thread_as_it_was(void) {
@@ -83,7 +77,7 @@ static void a_wait_leaves_the_thread_as_it_was(void) {
     pthread_sigmask(SIG_BLOCK, NULL, &after);
     CHECK(prctl(PR_GET_TIMERSLACK) == slack && sched_getscheduler(0) == policy);
     for (int signal = 1; signal < 32; signal++) CHECK(sigismember(&before, signal) == sigismember(&after, signal));
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_pause_uses_no_processor_and_no_burst_follows(void) {
@@ -101,7 +95,7 @@ static void a_pause_uses_no_processor_and_no_burst_follows(void) {
         CHECK_OK(wait_step(r));
         CHECK(real_now() >= resumed + tick * MS);
     }
-    close_rig(r);
+    close_fixture(r);
 }
 
 static long sleeps_so_far(void) {
@@ -121,7 +115,7 @@ static void a_wait_sleeps_unless_told_to_spin(void) {
             for (int round = 0; round < 20; round++) CHECK(wait_for(r, 5 * MS) >= 0);
             if (mode == SIMTICK_WAIT_SPIN) CHECK(sleeps_so_far() - sleeps < 10);
             else CHECK(read_clock(CLOCK_THREAD_CPUTIME_ID) - used < 20 * MS);
-            close_rig(r);
+            close_fixture(r);
         }
 }
 
@@ -136,7 +130,7 @@ static void a_forked_child_halts_alone(void) {
     CHECK_EQUAL(wait_for(r, 50 * MS), SIMTICK_TIMEOUT);
     check_exit(child);
     CHECK_EQUAL(wait_for(r, 0), SIMTICK_TIMEOUT);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void stopping_and_continuing_loses_no_tick(void) {
@@ -156,7 +150,7 @@ static void stopping_and_continuing_loses_no_tick(void) {
         CHECK_EQUAL(kill(child, round % 2 ? SIGCONT : SIGSTOP), 0);
     }
     check_exit(child);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_calendar_start_is_not_early(void) {
@@ -180,7 +174,7 @@ static void a_calendar_start_is_not_early(void) {
     CHECK_OK(simtick_pacer_start_at_utc(r->pacer, at(start - HOUR)));
     CHECK_OK(wait_step(r));
     CHECK(NANOS(r->step.time) >= HOUR - SEC && NANOS(r->step.time) <= HOUR + read_clock(CLOCK_REALTIME) - start);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static sem_t frozen, thawed;
@@ -220,7 +214,7 @@ static void a_sender_frozen_inside_a_call_holds_nobody_up(void) {
     }
     done = 1;
     join(sender);
-    close_rig(r);
+    close_fixture(r);
 }
 
 int main(void) {

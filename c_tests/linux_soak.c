@@ -6,11 +6,11 @@
 #include <malloc.h>
 #include <stdatomic.h>
 
-#include "rig.h"
+#include "fixture.h"
 
 enum { SENDERS = 4 };
 
-static rig real, *const r = &real;
+static fixture real, *const r = &real;
 static atomic_bool done;
 // Per sender and kind of event: how many tokens, and their sum.
 static uint64_t sent[2 * SENDERS][2], received[2 * SENDERS][2];
@@ -100,6 +100,6 @@ int main(int argc, char **argv) {
     printf("%" PRIu64 " ticks, %" PRIu64 " events; %.3f ms forgiven, %.3f ms behind an ideal clock\n", seen.ticks,
            seen.events, forgiven / 1e6, behind / 1e6);
     CHECK(behind <= 2.25 * forgiven + MS);
-    close_rig(r);
+    close_fixture(r);
     return 0;
 }

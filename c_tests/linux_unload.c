@@ -1,7 +1,7 @@
 // A plug-in host loads the library, uses it and unloads it, and then the thread ends.
 #include <dlfcn.h>
 
-#include "rig.h"
+#include "fixture.h"
 
 #define LOAD(name) \
     __typeof__(simtick_##name) *name; \

@@ -1,7 +1,7 @@
 // The overrun policies and the statistics, on a fake clock.
-#include "rig.h"
+#include "fixture.h"
 
-static rig fake, *const r = &fake;
+static fixture fake, *const r = &fake;
 
 static void open_with_policy(simtick_ticker *ticker, uint32_t policy, uint64_t tolerance) {
     open_fake(r, ticker);
@@ -18,7 +18,7 @@ static void catching_up_delivers_every_tick(void) {
     for (uint64_t time = 20 * MS; time <= 40 * MS; time += 10 * MS) EXPECT_TICK(r, 45 * MS, time);
     EXPECT_DEADLINE(r, 50 * MS, 50 * MS);
     CHECK_EQUAL(snapshot_of(r).overruns, 3);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void skipping_delivers_the_latest_tick(void) {
@@ -27,11 +27,11 @@ static void skipping_delivers_the_latest_tick(void) {
     CHECK(r->step.skipped == 2 && NANOS(r->step.lag) == 5 * MS);
     EXPECT_DEADLINE(r, 50 * MS, 50 * MS);
     CHECK_EQUAL(snapshot_of(r).skipped, 2);
-    close_rig(r);
+    close_fixture(r);
 
     take_the_first_of_10_ms_ticks(SIMTICK_OVERRUN_SKIP, 25 * MS);
     EXPECT_TICK(r, 45 * MS, 20 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void skipping_stops_at_an_event_and_keeps_the_due_bits(void) {
@@ -46,7 +46,7 @@ static void skipping_stops_at_an_event_and_keeps_the_due_bits(void) {
     EXPECT_EVENT(r, 65 * MS, 50 * MS, 1);
     EXPECT_TICK(r, 65 * MS, 60 * MS);
     CHECK(r->step.skipped == 2 && r->step.due == 3);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_year_of_nanosecond_ticks_is_skipped_in_one_step(void) {
@@ -54,14 +54,14 @@ static void a_year_of_nanosecond_ticks_is_skipped_in_one_step(void) {
     open_with_policy(every(1), SIMTICK_OVERRUN_SKIP, 0);
     EXPECT_TICK(r, year, year);
     CHECK_EQUAL(r->step.skipped, year - 1);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void slipping_forgives_the_backlog(void) {
     take_the_first_of_10_ms_ticks(SIMTICK_OVERRUN_SLIP, 0);
     EXPECT_TICK(r, 45 * MS, 20 * MS);
     EXPECT_DEADLINE(r, 55 * MS, 30 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_stall_does_not_freeze_a_slipping_host(void) {
@@ -72,7 +72,7 @@ static void a_stall_does_not_freeze_a_slipping_host(void) {
     for (uint64_t time = 30 * MS; time <= 70 * MS; time += 10 * MS) EXPECT_TICK(r, wall, time);
     EXPECT_DEADLINE(r, wall + 10 * MS, 80 * MS);
     CHECK_EQUAL(NANOS(snapshot_of(r).forgiven), 8 * HOUR - 60 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void failing_still_delivers_the_step(void) {
@@ -85,7 +85,7 @@ static void failing_still_delivers_the_step(void) {
     EXPECT_TICK(r, 45 * MS, 40 * MS);
     EXPECT_NOTHING(r, 45 * MS);
     CHECK_EQUAL(poll_at(r, 55 * MS + 1), SIMTICK_LATE);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void oversleeping_is_not_blamed_on_the_model(void) {
@@ -99,7 +99,7 @@ static void oversleeping_is_not_blamed_on_the_model(void) {
     EXPECT_EVENT(r, 27 * MS, 21 * MS, 2);
     EXPECT_DEADLINE(r, 30 * MS, 30 * MS);
     CHECK_EQUAL(snapshot_of(r).overruns, 0);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void injections_neither_cause_an_overrun_nor_are_skipped(void) {
@@ -116,7 +116,7 @@ static void injections_neither_cause_an_overrun_nor_are_skipped(void) {
     EXPECT_EVENT(r, 45 * MS, 30 * MS, 4);
     EXPECT_TICK(r, 95 * MS, 40 * MS);
     EXPECT_EVENT(r, 95 * MS, 45 * MS, 5);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_snapshot_adds_up_and_can_be_reset(void) {
@@ -140,7 +140,7 @@ static void a_snapshot_adds_up_and_can_be_reset(void) {
     EXPECT_TICK(r, 2020 * MS, 4020 * MS);
     seen = snapshot_of(r);
     CHECK(seen.ticks == 1 && NANOS(seen.lateness_p50) == 10 * MS && seen.achieved_speed == 1);
-    close_rig(r);
+    close_fixture(r);
 }
 
 int main(void) {

@@ -2,9 +2,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "rig.h"
+#include "fixture.h"
 
-static rig fake, *const r = &fake;
+static fixture fake, *const r = &fake;
 
 static void set_speed(double speed) { CHECK_OK(simtick_control_set_speed(r->control, speed)); }
 
@@ -17,7 +17,7 @@ static void a_change_of_speed_does_not_reach_back(void) {
     set_speed(0.5);
     EXPECT_NOTHING(r, 10750 * MS);
     EXPECT_DEADLINE(r, 11750 * MS, 12 * SEC);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_dragged_slider_loses_no_time(void) {
@@ -35,7 +35,7 @@ static void a_dragged_slider_loses_no_time(void) {
     CHECK_OK(simtick_control_inject(r->control, 1));
     EXPECT_EVENT(r, r->wall, covered / 1024, 1);
     CHECK_EQUAL(snapshot_of(r).ticks, covered / 1024 / MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_change_of_speed_forgives_the_backlog(void) {
@@ -45,7 +45,7 @@ static void a_change_of_speed_forgives_the_backlog(void) {
     EXPECT_TICK(r, 45 * MS, 20 * MS);
     EXPECT_DEADLINE(r, 50 * MS, 30 * MS);
     CHECK(NANOS(snapshot_of(r).forgiven) == 25 * MS && snapshot_of(r).overruns == 0);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void infinite_speed_has_the_same_ticks_and_ends_without_a_stall(void) {
@@ -61,7 +61,7 @@ static void infinite_speed_has_the_same_ticks_and_ends_without_a_stall(void) {
     set_speed(1);
     EXPECT_NOTHING(r, SEC);
     EXPECT_DEADLINE(r, SEC + 10 * MS, 50010 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static simtick_time count_reading(void *readings) { return at(++*(uint64_t *)readings); }
@@ -77,7 +77,7 @@ static void infinite_speed_seldom_reads_the_clock(void) {
     }
     CHECK_STEP(r, LIMIT, 2 * SEC);
     CHECK(readings < 20);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void achieved_speed_and_load_start_again_at_a_change_and_leave_out_pauses(void) {
@@ -97,7 +97,7 @@ static void achieved_speed_and_load_start_again_at_a_change_and_leave_out_pauses
     CHECK(snapshot_of(r).achieved_speed == 0 && snapshot_of(r).load == 0);
     EXPECT_TICK(r, 4200 * MS, 2100 * MS);
     CHECK(snapshot_of(r).achieved_speed == 3.5 && snapshot_of(r).load == 0.125);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void any_positive_speed_is_safe(void) {
@@ -111,7 +111,7 @@ static void any_positive_speed_is_safe(void) {
     set_speed(1);
     EXPECT_TICK(r, 100001 * HOUR, 9 * SEC);
     EXPECT_DEADLINE(r, 100001 * HOUR + SEC, 10 * SEC);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_pause_freezes_time_but_for_injections_and_single_steps(void) {
@@ -139,7 +139,7 @@ static void a_pause_freezes_time_but_for_injections_and_single_steps(void) {
     CHECK_OK(simtick_control_resume(r->control));
     EXPECT_NOTHING(r, 4 * SEC);
     EXPECT_DEADLINE(r, 4010 * MS, 30 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 int main(void) {

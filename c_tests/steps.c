@@ -1,7 +1,7 @@
 // Which step comes when, on a fake clock.
-#include "rig.h"
+#include "fixture.h"
 
-static rig fake, *const r = &fake;
+static fixture fake, *const r = &fake;
 
 static simtick_status poll_until(uint64_t wall, uint64_t limit_nanos) {
     simtick_time limit = at(limit_nanos);
@@ -19,7 +19,7 @@ static void late_wake_ups_do_not_add_up(void) {
     }
     EXPECT_DEADLINE(r, 10 * SEC, 10 * SEC);
     CHECK(r->step.due == 1 && r->step.skipped == 0 && r->step.token == 0);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void at_one_time_the_order_is_events_as_sent_then_the_tick_then_the_limit(void) {
@@ -35,7 +35,7 @@ static void at_one_time_the_order_is_events_as_sent_then_the_tick_then_the_limit
     CHECK_STEP(r, TICK, 10 * MS);
     CHECK_OK(poll_until(10 * MS, 10 * MS));
     CHECK_STEP(r, LIMIT, 10 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void an_injection_has_the_time_of_its_arrival_and_jumps_no_tick(void) {
@@ -46,7 +46,7 @@ static void an_injection_has_the_time_of_its_arrival_and_jumps_no_tick(void) {
     CHECK_OK(simtick_control_inject(r->control, 2));
     EXPECT_EVENT(r, 45 * MS, 10 * MS, 2);
     EXPECT_TICK(r, 45 * MS, 10 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_flood_of_injections_and_a_backlog_of_ticks_take_turns(void) {
@@ -58,7 +58,7 @@ static void a_flood_of_injections_and_a_backlog_of_ticks_take_turns(void) {
         CHECK_OK(simtick_control_inject(r->control, turn + 1));
         EXPECT_TICK(r, SEC, turn * MS);
     }
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_restart_anchors_anew_and_keeps_events_and_phase(void) {
@@ -76,7 +76,7 @@ static void a_restart_anchors_anew_and_keeps_events_and_phase(void) {
     EXPECT_EVENT(r, HOUR + 15 * MS, 120 * MS, 2);
     CHECK_OK(simtick_pacer_restart(r->pacer, at(120 * MS)));
     EXPECT_TICK(r, 2 * HOUR, 120 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_restart_clears_only_a_reported_halt(void) {
@@ -91,7 +91,7 @@ static void a_restart_clears_only_a_reported_halt(void) {
     CHECK_EQUAL(snapshot_of(r).state, SIMTICK_STATE_HALTED);
     CHECK_OK(simtick_pacer_restart(r->pacer, at(0)));
     EXPECT_NOTHING(r, 0);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static simtick_status no_ticks(void *user, simtick_time time, simtick_time *tick) {
@@ -108,7 +108,7 @@ static void events_and_limits_outlive_the_ticker(void) {
     CHECK_EQUAL(wait_step(r), SIMTICK_END);
     CHECK_OK(poll_until(SEC, SEC));
     CHECK_STEP(r, LIMIT, SEC);
-    close_rig(r);
+    close_fixture(r);
 
     open_fake(r, every(SEC));
     CHECK_OK(simtick_pacer_restart(r->pacer, pair(UINT64_MAX, 0)));
@@ -117,7 +117,7 @@ static void events_and_limits_outlive_the_ticker(void) {
     CHECK_OK(poll_at(r, 5));
     CHECK_TIME(r->step.time, pair(UINT64_MAX, 5));
     CHECK_EQUAL(wait_step(r), SIMTICK_ERR_OVERFLOW);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_new_ticker_doubles_and_loses_no_tick(void) {
@@ -135,7 +135,7 @@ static void a_new_ticker_doubles_and_loses_no_tick(void) {
     EXPECT_NOTHING(r, SEC);
     simtick_ticker_free(five);
     simtick_ticker_free(three);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void time_does_not_follow_a_clock_backwards(void) {
@@ -144,7 +144,7 @@ static void time_does_not_follow_a_clock_backwards(void) {
     CHECK_OK(simtick_control_inject(r->control, 1));
     EXPECT_EVENT(r, 2 * MS, 10 * MS, 1);
     EXPECT_DEADLINE(r, 20 * MS, 20 * MS);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void the_time_left_counts_as_asking(void) {
@@ -163,7 +163,7 @@ static void the_time_left_counts_as_asking(void) {
     CHECK_EQUAL(snapshot_of(r).overruns, 0);
     CHECK_OK(simtick_control_pause(r->control));
     CHECK_EQUAL(simtick_pacer_time_left(r->pacer, NULL, &left), SIMTICK_IDLE);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_century_ends_on_the_nanosecond(void) {
@@ -178,7 +178,7 @@ static void a_century_ends_on_the_nanosecond(void) {
     }
     CHECK_TIME(snapshot_of(r).time, at(days * day));
     CHECK_EQUAL(snapshot_of(r).overruns, 0);
-    close_rig(r);
+    close_fixture(r);
 }
 
 int main(void) {

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <sched.h>
 
-#include "rig.h"
+#include "fixture.h"
 
-static rig real, *const r = &real;
+static fixture real, *const r = &real;
 
 static void no_step_is_early_in_any_mode(void) {
     for (uint32_t mode = SIMTICK_WAIT_ADAPTIVE; mode <= SIMTICK_WAIT_SPIN; mode++) {
@@ -18,7 +18,7 @@ static void no_step_is_early_in_any_mode(void) {
             CHECK(real_now() >= start + time + NANOS(r->step.lag));
             CHECK_STEP(r, TICK, time);
         }
-        close_rig(r);
+        close_fixture(r);
     }
 }
 
@@ -34,7 +34,7 @@ static void a_timeout_is_not_early_and_a_halt_ends_a_wait_in_any_mode(void) {
             pthread_t halter = spawn(halt_soon, r);
             CHECK_EQUAL(wait_step(r), SIMTICK_HALTED);
             join(halter);
-            close_rig(r);
+            close_fixture(r);
         }
 }
 
@@ -59,7 +59,7 @@ static void controls_act_in_the_middle_of_an_hour(void) {
     CHECK_OK(wait_step(r));
     CHECK_STEP(r, TICK, HOUR);
     join(sender);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void what_happens_while_the_host_works_is_dated_when_it_happens(void) {
@@ -78,7 +78,7 @@ static void what_happens_while_the_host_works_is_dated_when_it_happens(void) {
         CHECK_OK(wait_step(r));
         CHECK(NANOS(r->step.time) >= 5 * MS && NANOS(r->step.time) <= paused - start);
     }
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void no_distance_is_covered_before_a_start(void) {
@@ -92,7 +92,7 @@ static void no_distance_is_covered_before_a_start(void) {
     CHECK_OK(simtick_control_inject(r->control, 1));
     CHECK_OK(wait_step(r));
     CHECK(NANOS(r->step.time) <= 1000 * (real_now() - start));
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void a_start_survives_changes_before_it_and_a_restart_cancels_it(void) {
@@ -120,7 +120,7 @@ static void a_start_survives_changes_before_it_and_a_restart_cancels_it(void) {
     CHECK_OK(simtick_control_set_speed(r->control, INFINITY));
     CHECK_OK(wait_step(r));
     CHECK(real_now() >= start);
-    close_rig(r);
+    close_fixture(r);
 }
 
 enum { SENDERS = 4, EACH = 10000 };
@@ -157,7 +157,7 @@ static void every_event_comes_once_and_time_never_goes_back(void) {
         events++;
     }
     for (int number = 0; number < SENDERS; number++) join(senders[number]);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void *watch_snapshots(void *unused) {
@@ -175,7 +175,7 @@ static void a_snapshot_shows_one_step(void) {
     pthread_t watcher = spawn(watch_snapshots, NULL);
     while (wait_step(r) == SIMTICK_OK) continue;
     join(watcher);
-    close_rig(r);
+    close_fixture(r);
 }
 
 static void *halt_until_closed(void *control) {
@@ -211,14 +211,14 @@ static void a_host_clock_may_stall_or_race(void) {
     CHECK_OK(simtick_pacer_set_clock(r->pacer, stalled_clock, &readings));
     CHECK_EQUAL(wait_for(r, 200 * MS), SIMTICK_TIMEOUT);
     CHECK(readings < 150);
-    close_rig(r);
+    close_fixture(r);
 
     open_real(r, every(HOUR));
     uint64_t start = fast_clock(NULL).secs;
     CHECK_OK(simtick_pacer_set_clock(r->pacer, fast_clock, NULL));
     CHECK_OK(wait_step(r));
     CHECK(fast_clock(NULL).secs >= start + 3600);
-    close_rig(r);
+    close_fixture(r);
 }
 
 int main(void) {

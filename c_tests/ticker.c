@@ -1,5 +1,5 @@
 // Exact ticks.
-#include "rig.h"
+#include "fixture.h"
 
 #define S (123 * SEC + 456789012)
 

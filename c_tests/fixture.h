@@ -1,18 +1,18 @@
 // A pacer with its control, on the real clock or on one that the test sets.
-#ifndef RIG_H
-#define RIG_H
+#ifndef FIXTURE_H
+#define FIXTURE_H
 
 #include <pthread.h>
 #include <time.h>
 
 #include "check.h"
 
-typedef struct rig {
+typedef struct fixture {
     simtick_pacer *pacer;
     simtick_control *control;
     simtick_step step;
     uint64_t wall;
-} rig;
+} fixture;
 
 static inline simtick_ticker *every(uint64_t period) {
     simtick_ticker *ticker;
@@ -20,41 +20,46 @@ static inline simtick_ticker *every(uint64_t period) {
     return ticker;
 }
 
+// A custom ticker's callback.
+static inline simtick_status add_stride(void *stride, simtick_time time, simtick_time *tick) {
+    return simtick_time_add(time, span(*(uint64_t *)stride), tick);
+}
+
 // Frees the ticker, which may be null.
-static inline void open_real(rig *r, simtick_ticker *ticker) {
+static inline void open_real(fixture *r, simtick_ticker *ticker) {
     CHECK_OK(simtick_pacer_new(ticker, at(0), &r->pacer));
     CHECK_OK(simtick_pacer_control(r->pacer, &r->control));
     simtick_ticker_free(ticker);
 }
 
-static inline simtick_time read_wall(void *r) { return at(((rig *)r)->wall); }
+static inline simtick_time read_wall(void *r) { return at(((fixture *)r)->wall); }
 
 // Time 0 belongs to wall 0.
-static inline void open_fake(rig *r, simtick_ticker *ticker) {
+static inline void open_fake(fixture *r, simtick_ticker *ticker) {
     open_real(r, ticker);
     r->wall = 0;
     CHECK_OK(simtick_pacer_set_clock(r->pacer, read_wall, r));
     CHECK_OK(simtick_pacer_start_at(r->pacer, at(0)));
 }
 
-static inline void close_rig(rig *r) {
+static inline void close_fixture(fixture *r) {
     simtick_pacer_free(r->pacer);
     simtick_control_free(r->control);
 }
 
-static inline simtick_status wait_step(rig *r) { return simtick_pacer_wait(r->pacer, NULL, NULL, &r->step); }
+static inline simtick_status wait_step(fixture *r) { return simtick_pacer_wait(r->pacer, NULL, NULL, &r->step); }
 
-static inline simtick_status wait_for(rig *r, uint64_t nanos) {
+static inline simtick_status wait_for(fixture *r, uint64_t nanos) {
     simtick_duration timeout = span(nanos);
     return simtick_pacer_wait(r->pacer, NULL, &timeout, &r->step);
 }
 
-static inline simtick_status poll_at(rig *r, uint64_t wall) {
+static inline simtick_status poll_at(fixture *r, uint64_t wall) {
     r->wall = wall;
     return wait_for(r, 0);
 }
 
-static inline simtick_snapshot snapshot_of(const rig *r) {
+static inline simtick_snapshot snapshot_of(const fixture *r) {
     simtick_snapshot snapshot;
     CHECK_OK(simtick_control_snapshot(r->control, &snapshot));
     return snapshot;
@@ -74,6 +79,12 @@ static inline uint64_t real_now(void) {
     return NANOS(now);
 }
 
+static inline uint64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * SEC + (uint64_t)now.tv_nsec;
+}
+
 static inline void nap(uint64_t nanos) {
     struct timespec length = {(time_t)(nanos / SEC), (long)(nanos % SEC)};
     nanosleep(&length, NULL);
@@ -89,7 +100,7 @@ static inline void join(pthread_t thread) { CHECK_EQUAL(pthread_join(thread, NUL
 
 static inline void *halt_soon(void *r) {
     nap(20 * MS);
-    CHECK_OK(simtick_control_halt(((rig *)r)->control));
+    CHECK_OK(simtick_control_halt(((fixture *)r)->control));
     return NULL;
 }
 
