@@ -1,9 +1,20 @@
-//! Generates the C header into `OUT_DIR`. A test compares it with the committed copy.
+//! With the `header` feature, generates the C header. A test compares it with the committed copy.
 
 use std::env::var;
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    // The tests that compile C need it, and cargo tells only build scripts.
+    println!("cargo::rustc-env=SIMTICK_TARGET={}", var("TARGET")?);
+    #[cfg(feature = "header")]
+    generate_header()?;
+    Ok(())
+}
+
+#[cfg(feature = "header")]
+fn generate_header() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=src/ffi");
     let mut preamble = String::from("\n");
     for part in ["MAJOR", "MINOR", "PATCH"] {
         let number = var(format!("CARGO_PKG_VERSION_{part}"))?;
@@ -18,9 +29,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     let header =
         cbindgen::Builder::new().with_config(config).with_src("src/ffi/mod.rs").generate()?;
     header.write_to_file(var("OUT_DIR")? + "/simtick.h");
-
-    println!("cargo::rerun-if-changed=src/ffi");
-    // The tests that compile C need it, and cargo tells only build scripts.
-    println!("cargo::rustc-env=SIMTICK_TARGET={}", var("TARGET")?);
     Ok(())
 }

@@ -9,7 +9,12 @@ use std::process::Command;
 
 use simtick::ffi::*;
 
-const HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/simtick.h"));
+/// The generated header if there is one, since a bless may be rewriting the committed copy.
+const INCLUDE: &str = if cfg!(feature = "header") { env!("OUT_DIR") } else { "include" };
+
+fn header() -> String {
+    fs::read_to_string(Path::new(INCLUDE).join("simtick.h")).unwrap()
+}
 
 /// With SIMTICK_BLESS set, it first makes the committed file match.
 fn assert_committed(path: &str, built: &str) {
@@ -19,7 +24,7 @@ fn assert_committed(path: &str, built: &str) {
     let committed = fs::read_to_string(path).unwrap();
     assert!(
         committed == built,
-        "{path} is stale: run `SIMTICK_BLESS=1 cargo test` and review the change"
+        "{path} is stale: run `SIMTICK_BLESS=1 cargo test --features header` and review the change"
     );
 }
 
@@ -39,7 +44,7 @@ fn compile_and_run(source: &Path) -> String {
     let target = env!("SIMTICK_TARGET");
     let mut build = cc::Build::new();
     build.target(target).host(target).opt_level(0).cargo_metadata(false);
-    build.include("include").std("gnu11").warnings_into_errors(true);
+    build.include(INCLUDE).std("gnu11").warnings_into_errors(true);
     let mut compiler = build.get_compiler().to_command();
     compiler.arg(source).arg("-o").arg(&program).arg("-L").arg(library_folder());
     output_of(compiler.args(["-lsimtick", "-lm", "-pthread"]));
@@ -47,8 +52,9 @@ fn compile_and_run(source: &Path) -> String {
 }
 
 #[test]
+#[cfg_attr(not(feature = "header"), ignore = "needs --features header")]
 fn the_committed_header_is_the_generated_one() {
-    assert_committed("include/simtick.h", HEADER);
+    assert_committed("include/simtick.h", &header());
 }
 
 /// Pairs each C expression with the value that Rust gives it.
@@ -73,8 +79,9 @@ fn layouts_constants_and_symbols_are_those_of_the_committed_abi() {
             lateness_p50 lateness_p99 lateness_max load state reserved
         }
     };
+    let header = header();
     let macros =
-        HEADER.lines().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
+        header.lines().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
     let constants =
         macros.filter(|name| !name.starts_with("SIMTICK_VERSION") || name.ends_with("MAJOR"));
 
