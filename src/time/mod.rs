@@ -1,7 +1,9 @@
 //! Points in time, exact to the nanosecond for 2^64 seconds.
 
+pub(crate) mod text;
+
 use std::cmp::Ordering;
-use std::fmt;
+use std::ops::{Add, AddAssign, Sub, SubAssign};
 use std::time::Duration;
 
 use crate::{Error, Result};
@@ -10,12 +12,17 @@ pub(crate) const NANOS_PER_SEC: u64 = 1_000_000_000;
 
 /// A point in time, counted from a zero that the host chooses.
 ///
+/// As with [`Duration`], the operators panic where the `checked_` methods fail.
+///
 /// ```
 /// use simtick::Time;
 /// use std::time::Duration;
 ///
 /// let time = Time::new(0, 600_000_000)?;
-/// assert_eq!(time.checked_add(Duration::from_millis(400))?, Time::from_secs(1));
+/// assert_eq!(time + Duration::from_millis(400), Time::from_secs(1));
+/// assert_eq!(Time::from_secs(1) - time, Duration::from_millis(400));
+/// assert_eq!("600 ms".parse(), Ok(time));
+/// assert_eq!(time.to_string(), "0.6s");
 /// # Ok::<(), simtick::Error>(())
 /// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -31,7 +38,11 @@ impl Time {
     /// The last time.
     pub const MAX: Self = Self::from_parts(u64::MAX, NANOS_PER_SEC - 1);
 
-    /// Fails unless `nanos` is below 10^9.
+    /// Whole seconds, and the nanoseconds after them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Nanos`] unless `nanos` is below 10^9.
     #[inline]
     pub const fn new(secs: u64, nanos: u64) -> Result<Self> {
         if nanos < NANOS_PER_SEC { Ok(Self { secs, nanos }) } else { Err(Error::Nanos) }
@@ -49,6 +60,10 @@ impl Time {
     }
 
     /// Rounds to the nearest nanosecond, so 4.1 is 4 s and 100,000,000 ns.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] for a negative number or NaN, and [`Error::Overflow`] past [`Time::MAX`].
     pub fn from_secs_f64(secs: f64) -> Result<Self> {
         let cause = if secs > 0.0 { Error::Overflow } else { Error::Argument };
         Duration::try_from_secs_f64(secs).map(Self::from).map_err(|_| cause)
@@ -81,12 +96,29 @@ impl Time {
         (u128::from(self.secs) << 34 | u128::from(fraction)) as f64 / (1u64 << 34) as f64
     }
 
-    /// Fails past [`Time::MAX`].
+    /// The time that is `duration` later.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Overflow`] past [`Time::MAX`].
     pub fn checked_add(self, duration: Duration) -> Result<Self> {
         Duration::from(self).checked_add(duration).map(Self::from).ok_or(Error::Overflow)
     }
 
-    /// Fails if `earlier` is later.
+    /// The time that is `duration` earlier.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Overflow`] before [`Time::ZERO`].
+    pub fn checked_sub(self, duration: Duration) -> Result<Self> {
+        Duration::from(self).checked_sub(duration).map(Self::from).ok_or(Error::Overflow)
+    }
+
+    /// How long after `earlier` this is.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Overflow`] if `earlier` is later.
     pub fn duration_since(self, earlier: Self) -> Result<Duration> {
         Duration::from(self).checked_sub(earlier.into()).ok_or(Error::Overflow)
     }
@@ -125,7 +157,7 @@ impl Time {
 
     /// One nanosecond earlier, which turns "at or after" into "strictly after".
     pub(crate) fn just_before(self) -> Option<Self> {
-        Duration::from(self).checked_sub(Duration::from_nanos(1)).map(Self::from)
+        self.checked_sub(Duration::from_nanos(1)).ok()
     }
 
     /// An integer that sorts as the time does, and compares without a branch.
@@ -163,8 +195,66 @@ impl From<Time> for Duration {
     }
 }
 
-impl fmt::Debug for Time {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{:09}s", self.secs, self.nanos)
+impl Add<Duration> for Time {
+    type Output = Self;
+
+    #[track_caller]
+    fn add(self, duration: Duration) -> Self {
+        self.checked_add(duration).expect("the sum is past the last time")
+    }
+}
+
+impl Sub<Duration> for Time {
+    type Output = Self;
+
+    #[track_caller]
+    fn sub(self, duration: Duration) -> Self {
+        self.checked_sub(duration).expect("the difference is before time zero")
+    }
+}
+
+impl Sub for Time {
+    type Output = Duration;
+
+    #[track_caller]
+    fn sub(self, earlier: Self) -> Duration {
+        self.duration_since(earlier).expect("a later time was subtracted from an earlier one")
+    }
+}
+
+impl AddAssign<Duration> for Time {
+    #[track_caller]
+    fn add_assign(&mut self, duration: Duration) {
+        *self = *self + duration;
+    }
+}
+
+impl SubAssign<Duration> for Time {
+    #[track_caller]
+    fn sub_assign(&mut self, duration: Duration) {
+        *self = *self - duration;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NANO: Duration = Duration::from_nanos(1);
+
+    #[test]
+    fn operators_carry_and_borrow() {
+        let mut time = Time::from_secs(2);
+        time -= NANO;
+        assert_eq!(time, Time::from_nanos(1_999_999_999));
+        time += 3 * NANO;
+        assert_eq!(time - Time::from_secs(2), 2 * NANO);
+    }
+
+    #[test]
+    fn operators_never_wrap() {
+        assert!(std::panic::catch_unwind(|| Time::MAX + NANO).is_err());
+        assert!(std::panic::catch_unwind(|| Time::ZERO - NANO).is_err());
+        assert!(std::panic::catch_unwind(|| Time::ZERO - Time::MAX).is_err());
     }
 }
