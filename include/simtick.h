@@ -168,6 +168,18 @@ struct timespec;
 // Halted, whether or not a wait has reported it yet.
 #define SIMTICK_STATE_HALTED 2
 
+// The system allowed nothing.
+#define SIMTICK_BOOST_NONE 0
+
+// A short time slice: the thread's turn comes sooner, but its share of the processor is the same.
+#define SIMTICK_BOOST_SLICE 1
+
+// A higher priority than ordinary threads have.
+#define SIMTICK_BOOST_PRIORITY 2
+
+// Real-time scheduling: ordinary threads run only when this one waits.
+#define SIMTICK_BOOST_REAL_TIME 3
+
 // Steers a pacer from any thread. Each call takes effect at once, in the middle of a wait too.
 typedef struct simtick_control simtick_control;
 
@@ -462,6 +474,13 @@ simtick_status simtick_control_reset_statistics(const struct simtick_control *co
 
 // [one thread]
 void simtick_control_free(struct simtick_control *control);
+
+// Gives the calling thread the most punctual scheduling that the system allows it, for a loop of this
+// period, and sets granted to the SIMTICK_BOOST_ value that it then has. Getting none is no error; a
+// period of zero is SIMTICK_ERR_PERIOD. It never lowers what the thread has, and threads and processes
+// that it starts later do not inherit the boost. No other call changes a thread's scheduling.
+// A real-time thread that never sleeps starves the others on its core. [any thread]
+simtick_status simtick_thread_boost(struct simtick_duration period, uint32_t *granted);
 
 // Reads the clock that pacers follow by default: CLOCK_MONOTONIC on Linux. [any thread]
 struct simtick_time simtick_time_now(void);

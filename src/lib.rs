@@ -40,5 +40,6 @@ pub use error::{Error, Result};
 pub use pacer::{
     Cause, Clock, Control, Outcome, Overrun, Pacer, Snapshot, State, Step, WaitMode, monotonic_now,
 };
+pub use sys::boost::{Boost, boost_thread};
 pub use ticker::{AnyTicker, Custom, Merged, Periodic, Ticker};
 pub use time::Time;

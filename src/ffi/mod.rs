@@ -14,9 +14,11 @@ mod pacer;
 
 mod control;
 
+mod thread;
+
 mod time;
 
 mod callbacks;
 mod guard;
 
-pub use {control::*, pacer::*, status::*, ticker::*, time::*};
+pub use {control::*, pacer::*, status::*, thread::*, ticker::*, time::*};

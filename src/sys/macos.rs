@@ -34,8 +34,8 @@ impl Bell {
 
     pub fn sleep(&self, ticket: u32, until: Option<u64>) {
         // The timeout is relative, and zero is refused. An endless sleep is one a day.
-        let nanos =
-            until.unwrap_or(u64::MAX).saturating_sub(now()).clamp(1, 86_400 * NANOS_PER_SEC);
+        let length = until.unwrap_or(u64::MAX).saturating_sub(now());
+        let nanos = super::timer_facts::less_macos_leeway(length).clamp(1, 86_400 * NANOS_PER_SEC);
         // SAFETY: the word is aligned, has the stated size and outlives the call. Every error just
         // ends the sleep.
         unsafe {

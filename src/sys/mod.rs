@@ -11,10 +11,13 @@
 #[cfg_attr(all(target_os = "linux", not(all(test, simtick_loom))), path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
+#[allow(dead_code)]
 mod system;
 
+pub(crate) mod boost;
 pub(crate) mod heap;
 #[cfg(not(target_os = "linux"))]
 mod no_alarm;
+pub(crate) mod timer_facts;
 
-pub(crate) use system::{Alarm, Bell, LONGEST_SPIN, atomic, now};
+pub(crate) use system::{Alarm, Bell, atomic, now};
