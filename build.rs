@@ -22,7 +22,12 @@ fn generate_header() -> Result<(), Box<dyn Error>> {
     }
     preamble += "#define SIMTICK_VERSION \\\n    \
         (SIMTICK_VERSION_MAJOR * 1000000 + SIMTICK_VERSION_MINOR * 1000 + SIMTICK_VERSION_PATCH)\n\n\
-        struct timespec;";
+        struct timespec;\n\n\
+        // On 32-bit Linux, each program chooses the size of time_t.\n\
+        #if UINTPTR_MAX == UINT32_MAX && (defined(__USE_TIME_BITS64) || defined(_REDIR_TIME64))\n\
+        #define simtick_time_from_timespec simtick_time_from_timespec64\n\
+        #define simtick_time_to_timespec simtick_time_to_timespec64\n\
+        #endif";
 
     let mut config = cbindgen::Config::from_file("src/ffi/cbindgen.toml")?;
     config.after_includes = Some(preamble);

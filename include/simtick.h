@@ -55,6 +55,12 @@
 
 struct timespec;
 
+// On 32-bit Linux, each program chooses the size of time_t.
+#if UINTPTR_MAX == UINT32_MAX && (defined(__USE_TIME_BITS64) || defined(_REDIR_TIME64))
+#define simtick_time_from_timespec simtick_time_from_timespec64
+#define simtick_time_to_timespec simtick_time_to_timespec64
+#endif
+
 // Success.
 #define SIMTICK_OK 0
 

@@ -51,6 +51,12 @@ fn compile_and_run(source: &Path) -> String {
     output_of(Command::new(program).env("LD_LIBRARY_PATH", library_folder()))
 }
 
+fn run_source(name: &str, text: &str) -> String {
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    fs::write(&source, text).unwrap();
+    compile_and_run(&source)
+}
+
 #[test]
 #[cfg_attr(not(feature = "header"), ignore = "needs --features header")]
 fn the_committed_header_is_the_generated_one() {
@@ -82,8 +88,9 @@ fn layouts_constants_and_symbols_are_those_of_the_committed_abi() {
     let header = header();
     let macros =
         header.lines().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
-    let constants =
-        macros.filter(|name| !name.starts_with("SIMTICK_VERSION") || name.ends_with("MAJOR"));
+    let constants = macros
+        .filter(|name| name.starts_with("SIMTICK_"))
+        .filter(|name| !name.starts_with("SIMTICK_VERSION") || name.ends_with("MAJOR"));
 
     let mut program = String::from("#include <simtick.h>\n#include <stdio.h>\nint main(void) {\n");
     for (expression, in_rust) in &layouts {
@@ -93,23 +100,47 @@ fn layouts_constants_and_symbols_are_those_of_the_committed_abi() {
     for expression in layouts.iter().map(|(expression, _)| expression.as_str()).chain(constants) {
         writeln!(program, "printf(\"{expression} = %ld\\n\", (long){expression});").unwrap();
     }
-    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join("abi.c");
-    fs::write(&source, program + "}\n").unwrap();
+    let values = run_source("abi.c", &(program + "}\n"));
 
     let library = library_folder().join("libsimtick.so");
     let symbols = output_of(
         Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(library).env("LC_ALL", "C"),
     );
-    assert_committed("tests/abi.txt", &(compile_and_run(&source) + &symbols));
+    assert_committed("tests/abi.txt", &(values + &symbols));
 }
 
-macro_rules! c_tests {
-    ($($name:ident)*) => {$(
-        #[test]
-        fn $name() {
-            compile_and_run(Path::new(concat!("c_tests/", stringify!($name), ".c")));
-        }
-    )*};
+/// New fields are taken from the reserved space, so that alone may move.
+#[test]
+fn the_abi_keeps_all_of_the_first_release() {
+    let today = fs::read_to_string("tests/abi.txt").unwrap();
+    for line in include_str!("abi-1.0/abi.txt").lines().filter(|line| !line.contains("reserved")) {
+        assert!(today.lines().any(|kept| kept == line), "1.0.0 has {line}");
+    }
+
+    // C allows a function to be declared again only with the same type.
+    let declarations = include_str!("abi-1.0/simtick.h").split("// __cplusplus").nth(1).unwrap();
+    let (declarations, _) = declarations.split_once("#ifdef").unwrap();
+    run_source(
+        "declarations.c",
+        &format!("#include <simtick.h>\n{declarations}int main(void) {{}}"),
+    );
 }
 
-c_tests!(ticker time bad_input steps overrun speed threads linux_descriptor linux_process);
+#[test]
+fn a_program_compiled_against_the_first_release_runs() {
+    compile_and_run(Path::new("tests/abi-1.0/program.c"));
+}
+
+/// CMake runs the same list against the optimised library, which has no overflow checks.
+#[test]
+fn the_c_tests_pass_with_overflow_checks() {
+    let cmake = fs::read_to_string("c_tests/CMakeLists.txt").unwrap();
+    let lists = ["set(tests", "list(APPEND tests"].map(|opening| cmake.split(opening).skip(1));
+    let lists = lists.into_iter().flatten().map(|rest| rest.split_once(')').unwrap().0);
+    let names: Vec<_> =
+        lists.flat_map(str::split_whitespace).filter(|name| name.ends_with(".c")).collect();
+    assert!(names.len() >= 9, "found only {names:?}");
+    for name in names {
+        compile_and_run(&Path::new("c_tests").join(name));
+    }
+}

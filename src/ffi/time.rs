@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use libc::timespec;
 
-use super::guard::{answer, required};
+use super::guard::{Reply, answer, required};
 use super::status::simtick_status;
-use crate::time::NANOS_PER_SEC;
 use crate::{Error, Result, Time};
 
 /// A point in time. Every secs is valid; nanos is below 1000000000.
@@ -139,11 +138,7 @@ pub extern "C" fn simtick_time_from_timespec(
     spec: Option<&timespec>,
     time: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    answer(time, || {
-        let spec = required(spec)?;
-        let secs = u64::try_from(spec.tv_sec).or(Err(Error::Argument))?;
-        Ok(Time::new(secs, spec.tv_nsec.try_into().unwrap_or(NANOS_PER_SEC))?.into())
-    })
+    answer(time, || required(spec).and_then(|spec| from_signed(spec.tv_sec, spec.tv_nsec)))
 }
 
 /// SIMTICK_ERR_OVERFLOW if secs does not fit a time_t. [any thread]
@@ -153,8 +148,58 @@ pub extern "C" fn simtick_time_to_timespec(
     spec: Option<&mut MaybeUninit<timespec>>,
 ) -> simtick_status {
     answer(spec, || {
-        let time = time.checked()?;
-        let tv_sec = time.secs().try_into().or(Err(Error::Overflow))?;
-        Ok(timespec { tv_sec, tv_nsec: time.subsec_nanos() as _ })
+        // SAFETY: it holds only integers. Some are private padding on 32-bit systems.
+        let mut spec: timespec = unsafe { std::mem::zeroed() };
+        (spec.tv_sec, spec.tv_nsec) = to_signed(time)?;
+        Ok(spec)
     })
+}
+
+fn from_signed(secs: impl TryInto<u64>, nanos: impl TryInto<u64>) -> Reply<simtick_time> {
+    let secs = secs.try_into().or(Err(Error::Argument))?;
+    Ok(Time::new(secs, nanos.try_into().unwrap_or(u64::MAX))?.into())
+}
+
+fn to_signed<Secs: TryFrom<u64>, Nanos: From<i32>>(time: simtick_time) -> Reply<(Secs, Nanos)> {
+    let time = time.checked()?;
+    let secs = time.secs().try_into().or(Err(Error::Overflow))?;
+    Ok((secs, (time.subsec_nanos() as i32).into()))
+}
+
+/// The header sends a 32-bit program here if its `time_t` has 64 bits.
+///
+/// cbindgen:ignore
+#[cfg(all(target_os = "linux", target_pointer_width = "32"))]
+mod time64 {
+    use super::*;
+
+    /// `tv_nsec` is the low half of a 64-bit word.
+    #[repr(C)]
+    struct Timespec64 {
+        tv_sec: i64,
+        #[cfg(target_endian = "big")]
+        padding: MaybeUninit<i32>,
+        tv_nsec: i32,
+        #[cfg(target_endian = "little")]
+        padding: MaybeUninit<i32>,
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn simtick_time_from_timespec64(
+        spec: Option<&Timespec64>,
+        time: Option<&mut MaybeUninit<simtick_time>>,
+    ) -> simtick_status {
+        answer(time, || required(spec).and_then(|spec| from_signed(spec.tv_sec, spec.tv_nsec)))
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn simtick_time_to_timespec64(
+        time: simtick_time,
+        spec: Option<&mut MaybeUninit<Timespec64>>,
+    ) -> simtick_status {
+        answer(spec, || {
+            let (tv_sec, tv_nsec) = to_signed(time)?;
+            Ok(Timespec64 { tv_sec, tv_nsec, padding: MaybeUninit::new(0) })
+        })
+    }
 }
