@@ -1,6 +1,9 @@
 # How the project's own tests, examples and benchmarks are built: optimised, and with warnings as errors.
 
 enable_language(C CXX)
+if(MSVC)
+  message(FATAL_ERROR "simtick's tests need POSIX threads and GCC's options, which MSVC lacks. Turn SIMTICK_TESTS off.")
+endif()
 find_package(Threads REQUIRED)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)

@@ -1,0 +1,15 @@
+# Both libraries for musl.
+
+target=x86_64-unknown-linux-musl
+"$checkout/.ci/add-target" $target
+use_cross_rust
+unwinder=$(rustc --print target-libdir --target $target)
+CC=musl-gcc LDFLAGS=-L$unwinder cmake -S "$source" -B built -G Ninja -DSIMTICK_TESTS=OFF -DSIMTICK_RUST_TARGET=$target
+cmake --build built --target simtick_shared simtick_static
+
+compile=(musl-gcc "$examples/spring.c" -I"$source/include" -Lbuilt/lib -B"$unwinder" -lsimtick)
+"${compile[@]}" -Wl,-rpath,"$PWD/built/lib" -o shared
+"${compile[@]}" -static -o static
+prints "libsimtick.so.$major" readelf -d shared
+prints "Finished after 500 ticks" ./shared 0.5
+prints "Finished after 500 ticks" ./static 0.5
