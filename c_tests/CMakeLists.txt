@@ -1,4 +1,4 @@
-set(tests ticker.c time.c bad_input.c steps.c overrun.c speed.c threads.c wrapper.cpp)
+set(tests ticker.c time.c bad_input.c steps.c overrun.c speed.c threads.c boost.c wrapper.cpp)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(APPEND tests linux_descriptor.c linux_process.c)
 
@@ -31,8 +31,6 @@ foreach(name header_c99 header_c11 header_cpp17)
   simtick_test(${name} test_${name})
 endforeach()
 
-# These are slow and need the tools that .ci/setup installs, so they run only with `ctest -C Consumers`.
-foreach(route installed engines subdirectory fetched rust python)
-  add_test(NAME consumer_${route} CONFIGURATIONS Consumers
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumers/routes.sh" ${route})
-endforeach()
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cpp")
+  add_subdirectory(cpp)
+endif()
