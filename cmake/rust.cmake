@@ -69,10 +69,10 @@ endif()
 # A parent project may have either language, or neither.
 get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
 set(language "")
-if(C IN_LIST languages)
+if("C" IN_LIST languages)
   set(language C)
   set(probe_source probe.c)
-elseif(CXX IN_LIST languages)
+elseif("CXX" IN_LIST languages)
   set(language CXX)
   set(probe_source probe.cpp)
 endif()
@@ -85,9 +85,9 @@ if(DEFINED ENV{CARGO_UNSTABLE_BUILD_STD})
 endif()
 set(probe "${PROJECT_BINARY_DIR}/probe")
 set(probe_archive "${probe}/probe${CMAKE_STATIC_LIBRARY_SUFFIX}")
-file(WRITE "${probe}/probe.rs" "#[no_mangle] pub extern \"C\" fn probe() -> i32 { 0 }")
-simtick_rustc(notes "${probe}/probe.rs" -o "${probe_archive}" -O --target ${rust_target} --crate-type staticlib
-  -Ctarget-feature=-crt-static --print native-static-libs)
+file(MAKE_DIRECTORY "${probe}")
+simtick_rustc(notes cmake/probe.rs -o "${probe_archive}" -O --edition 2024 --target ${rust_target}
+  --crate-type staticlib -Ctarget-feature=-crt-static --print native-static-libs)
 string(REGEX MATCH "native-static-libs: ([^\r\n]*)" found "${notes}")
 string(REPLACE " " ";" simtick_NATIVE_LIBS "${CMAKE_MATCH_1}")
 # A C compiler adds these by itself.
@@ -95,7 +95,7 @@ list(FILTER simtick_NATIVE_LIBS EXCLUDE REGEX "^(-lgcc_s|-lc|/defaultlib:.*)$")
 
 if(language)
   file(WRITE "${probe}/${probe_source}"
-    "#ifdef __cplusplus\nextern \"C\"\n#endif\nint probe(void);\nint main(void) { return probe(); }\n")
+    "#ifdef __cplusplus\nextern \"C\"\n#endif\nvoid probe(void);\nint main(void) { probe(); return 0; }\n")
   try_compile(simtick_PROBE_LINKS "${probe}" "${probe}/${probe_source}" LINK_LIBRARIES "${probe_archive}"
     OUTPUT_VARIABLE link_log)
   if(NOT simtick_PROBE_LINKS)
