@@ -21,15 +21,28 @@ static void *kick_soon(void *unused) {
     return unused;
 }
 
+static const char *const boosts[] = {
+    [SIMTICK_BOOST_NONE] = "ordinary scheduling",
+    [SIMTICK_BOOST_SLICE] = "a short time slice",
+    [SIMTICK_BOOST_PRIORITY] = "high priority",
+    [SIMTICK_BOOST_REAL_TIME] = "real-time priority",
+};
+
 int main(int argc, char **argv) {
     simtick_time end;
     char *rest = "";
     TRY(simtick_time_from_secs(argc > 1 ? strtod(argv[1], &rest) : 3, &end));
     if (*rest) return fputs("usage: spring [seconds, such as 2.5]\n", stderr), 2;
 
+    const simtick_duration period = {0, 1000000};
+    uint32_t granted;
+    TRY(simtick_thread_boost(period, &granted));
+    printf("A mass on a spring, simulated at 1 kHz in real time, with %s.\n", boosts[granted]);
+    puts("Each line shows where the mass is, every 100 ticks. Ctrl-C stops it.\n");
+
     simtick_ticker *ticker;
     simtick_pacer *pacer;
-    TRY(simtick_ticker_new_periodic((simtick_duration){0, 1000000}, &ticker));
+    TRY(simtick_ticker_new_periodic(period, &ticker));
     TRY(simtick_pacer_new(ticker, (simtick_time){0, 0}, &pacer));
     TRY(simtick_pacer_control(pacer, &control));
     signal(SIGINT, on_interrupt);
@@ -57,7 +70,7 @@ int main(int argc, char **argv) {
     double wall = simtick_time_to_secs(simtick_time_now()) - simtick_time_to_secs(began);
     simtick_snapshot seen;
     TRY(simtick_control_snapshot(control, &seen));
-    printf("%s after %llu ticks. Lateness: p50 %.2f us, p99 %.2f us, max %.2f us. CPU: %.1f%%\n",
+    printf("\n%s after %llu ticks. Lateness: p50 %.2f us, p99 %.2f us, max %.2f us. CPU: %.1f%%\n",
            seen.state == SIMTICK_STATE_HALTED ? "Halted" : "Finished", (unsigned long long)seen.ticks,
            1e6 * simtick_duration_to_secs(seen.lateness_p50), 1e6 * simtick_duration_to_secs(seen.lateness_p99),
            1e6 * simtick_duration_to_secs(seen.lateness_max), 100 * cpu / wall);
