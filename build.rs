@@ -29,6 +29,17 @@ fn generate_header() -> Result<(), Box<dyn Error>> {
         #define simtick_time_to_timespec simtick_time_to_timespec64\n\
         #endif";
 
+    // cbindgen cannot see constants that a macro makes.
+    macro_rules! statuses {
+        ($($name:ident = $code:literal $(=> $error:ident)?, $message:literal;)*) => {
+            [$((stringify!($name), $code, $message)),*]
+        };
+    }
+    preamble += "\n";
+    for (name, code, message) in include!("src/error/table.rs") {
+        preamble += &format!("\n{:<36}// {message}", format!("#define {name} {code}"));
+    }
+
     let mut config = cbindgen::Config::from_file("src/ffi/cbindgen.toml")?;
     config.after_includes = Some(preamble);
     let header =

@@ -3,6 +3,7 @@
 //
 // A ticker says which tick comes after a time. A pacer waits until the next step is due on the wall
 // clock. A control halts, pauses or speeds up that pacer and hands it events, from any thread.
+// A timeline puts many pacers, in threads or processes, on one time.
 //
 //     simtick_ticker *ticker;
 //     simtick_pacer *pacer;
@@ -17,9 +18,12 @@
 // Terms
 //
 // - Current time: the simulation time of the last step, or of the start or restart.
+// - Present time: where simulation time stands now, between steps too (simtick_control_now).
 // - Deadline: the clock reading at which a step is due.
 // - Backlog: steps whose deadlines have passed. To forgive it is to move the deadlines, so that the
 //   steps come at their normal spacing; none is dropped.
+// - Member: a pacer on a shared timeline that the others wait for. An observer only follows.
+// - Finished: a step is, once its pacer next calls wait or finish, or is freed.
 // - Inbox: the events that have been sent and not yet delivered.
 //
 // Conventions
@@ -37,7 +41,8 @@
 // - A callback runs inside a call on its ticker or pacer, on the caller's thread. It may use other
 //   handles; calls on its own give SIMTICK_ERR_BUSY, and _free does nothing. It must return: no
 //   longjmp, exception or thread exit. Likewise, end a wait with a halt and not with pthread_cancel.
-// - After fork, the child's handles work independently, if no other thread was inside a call.
+// - After fork, the child's handles work independently, if no other thread was inside a call. Those
+//   of a named timeline give SIMTICK_ERR_CLOSED there: free them, and open the name afresh.
 // - The library writes zeros to reserved fields.
 // - The library has no global state, threads or signal handlers. It prints nothing and never aborts.
 
@@ -61,68 +66,31 @@ struct timespec;
 #define simtick_time_to_timespec simtick_time_to_timespec64
 #endif
 
-// Success.
-#define SIMTICK_OK 0
-
-// A control has halted the pacer.
-#define SIMTICK_HALTED 1
-
-// The timeout passed before a step was due.
-#define SIMTICK_TIMEOUT 2
-
-// A step was delivered, but later than SIMTICK_OVERRUN_FAIL allows.
-#define SIMTICK_LATE 3
-
-// The ticker has no more ticks.
-#define SIMTICK_END 4
-
-// No step will come unless a control acts.
-#define SIMTICK_IDLE 5
-
-// A required pointer is null.
-#define SIMTICK_ERR_NULL -1
-
-// nanos is 1000000000 or more.
-#define SIMTICK_ERR_NANOS -2
-
-// A period is zero or under 1 ns.
-#define SIMTICK_ERR_PERIOD -3
-
-// The answer lies past 2^64 seconds, or otherwise outside its type.
-#define SIMTICK_ERR_OVERFLOW -4
-
-// A speed, policy, mode, count or other value is out of range.
-#define SIMTICK_ERR_ARGUMENT -5
-
-// A custom ticker gave a tick that is not after the time asked.
-#define SIMTICK_ERR_NOT_FUTURE -6
-
-// The simulation has already passed that time.
-#define SIMTICK_ERR_PAST -7
-
-// The event inbox is full.
-#define SIMTICK_ERR_FULL -8
-
-// The control's pacer has been freed.
-#define SIMTICK_ERR_CLOSED -9
-
-// This ticker cannot answer that in bounded time.
-#define SIMTICK_ERR_UNBOUNDED -10
-
-// Memory ran out.
-#define SIMTICK_ERR_MEMORY -11
-
-// The system refused a descriptor or a timer.
-#define SIMTICK_ERR_RESOURCE -12
-
-// The call is not available on this system.
-#define SIMTICK_ERR_UNSUPPORTED -13
-
-// A callback used the handle that is calling it.
-#define SIMTICK_ERR_BUSY -14
-
-// A fault in simtick itself. Free the handle.
-#define SIMTICK_ERR_INTERNAL -15
+#define SIMTICK_OK 0                // success
+#define SIMTICK_HALTED 1            // the pacer is halted
+#define SIMTICK_TIMEOUT 2           // the timeout passed before a step was due
+#define SIMTICK_LATE 3              // the step is later than the tolerance allows
+#define SIMTICK_END 4               // the ticker has no more ticks, or the run is over
+#define SIMTICK_IDLE 5              // no step will come unless a control or another member acts
+#define SIMTICK_LOST 6              // a member of the timeline has died
+#define SIMTICK_RESTARTED 7         // another pacer has restarted the timeline
+#define SIMTICK_ERR_NULL -1         // a required pointer is null
+#define SIMTICK_ERR_NANOS -2        // nanos must be below 1000000000
+#define SIMTICK_ERR_PERIOD -3       // a period must be at least 1 ns
+#define SIMTICK_ERR_OVERFLOW -4     // the answer lies outside the representable range
+#define SIMTICK_ERR_ARGUMENT -5     // a speed, policy, mode, count, name or other value is out of range
+#define SIMTICK_ERR_NOT_FUTURE -6   // a custom ticker must give a tick after the time asked
+#define SIMTICK_ERR_PAST -7         // the simulation has already passed that time
+#define SIMTICK_ERR_FULL -8         // the event inbox is full, or the timeline has 64 pacers
+#define SIMTICK_ERR_CLOSED -9       // the pacer has been freed, the run is over, or the handle is a parent process's
+#define SIMTICK_ERR_UNBOUNDED -10   // a custom or merged ticker cannot answer this in bounded time
+#define SIMTICK_ERR_MEMORY -11      // out of memory
+#define SIMTICK_ERR_RESOURCE -12    // the system refused a descriptor, a timer or shared memory
+#define SIMTICK_ERR_UNSUPPORTED -13 // this call is not available on this system or this handle
+#define SIMTICK_ERR_BUSY -14        // a callback must not use the handle that is calling it
+#define SIMTICK_ERR_INTERNAL -15    // a fault in simtick itself; free the handle
+#define SIMTICK_ERR_NOT_FOUND -16   // there is no such timeline, or no such pacer on it
+#define SIMTICK_ERR_MISMATCH -17    // that name is taken, with another start, number of members, version or owner
 
 // The most tickers in a merge. Those inside a member that is itself a merge all count.
 #define SIMTICK_MAX_MEMBERS 64
@@ -139,7 +107,7 @@ struct timespec;
 // Deliver every step, without waiting until the backlog is gone. The default.
 #define SIMTICK_OVERRUN_CATCH_UP 0
 
-// After an overrun beyond the tolerance, drop all but the latest due tick. A custom ticker is asked
+// Drop all but the latest due tick, if the first is later than the tolerance. A custom ticker is asked
 // for each one, up to 2^20 times a step.
 #define SIMTICK_OVERRUN_SKIP 1
 
@@ -174,6 +142,48 @@ struct timespec;
 // Halted, whether or not a wait has reported it yet.
 #define SIMTICK_STATE_HALTED 2
 
+// The most pacers on a timeline.
+#define SIMTICK_MAX_PACERS 64
+
+// It has a step, or has not yet asked for one.
+#define SIMTICK_ACTIVITY_WORKING 0
+
+// Its next step needs only the clock.
+#define SIMTICK_ACTIVITY_WAITING 1
+
+// Another member is in the way of its next step.
+#define SIMTICK_ACTIVITY_HELD 2
+
+// The timeline is paused, and it has finished every step that the pause lets through.
+#define SIMTICK_ACTIVITY_PAUSED 3
+
+// It has no step to come.
+#define SIMTICK_ACTIVITY_IDLE 4
+
+// It has asked for a step, and time has not started.
+#define SIMTICK_ACTIVITY_STARTING 5
+
+// A wait has reported a halt.
+#define SIMTICK_ACTIVITY_HALTED 6
+
+// Its process ended without freeing it.
+#define SIMTICK_ACTIVITY_LOST 7
+
+// How many records a pacer's trace keeps.
+#define SIMTICK_TRACE_LENGTH 4096
+
+// The timeline paused.
+#define SIMTICK_MARK_PAUSE 4
+
+// It went on.
+#define SIMTICK_MARK_RESUME 5
+
+// Its speed changed.
+#define SIMTICK_MARK_SPEED 6
+
+// It was restarted.
+#define SIMTICK_MARK_RESTART 7
+
 // The system allowed nothing.
 #define SIMTICK_BOOST_NONE 0
 
@@ -186,7 +196,8 @@ struct timespec;
 // Real-time scheduling: ordinary threads run only when this one waits.
 #define SIMTICK_BOOST_REAL_TIME 3
 
-// Steers a pacer from any thread. Each call takes effect at once, in the middle of a wait too.
+// Steers a pacer or a timeline from any thread. Each call takes effect at once, in the middle of a wait too.
+// Whatever moves time acts on the whole timeline.
 typedef struct simtick_control simtick_control;
 
 // Paces one simulation loop.
@@ -194,6 +205,17 @@ typedef struct simtick_pacer simtick_pacer;
 
 // A set of times. It is pure arithmetic, and never looks at a clock.
 typedef struct simtick_ticker simtick_ticker;
+
+// One simulation time for many pacers, in threads or in processes.
+//
+// A step at time t comes when the clock has reached t, and each other member has finished all its steps up
+// to and at t less that member's lookahead. With no lookahead, steps at t itself go by rank. What a member
+// wrote before finishing is visible to the steps that waited for it.
+//
+// Once time has started and the last member has gone, the run is over. Observers get their last steps and
+// SIMTICK_END, joins and the timeline's controls get SIMTICK_ERR_CLOSED, and the name is free. Before the
+// start, that happens once no member and no handle from simtick_timeline_open is left.
+typedef struct simtick_timeline simtick_timeline;
 
 // SIMTICK_OK, a condition (positive) or an error (negative).
 typedef int32_t simtick_status;
@@ -210,11 +232,12 @@ typedef struct simtick_time {
     uint64_t nanos;
 } simtick_time;
 
-// One advance of the simulation. Fields that do not apply are zero.
+// One advance of the simulation. Fields that do not apply are zero. Injections, single steps and steps
+// at infinite speed have no deadline, and so no `lag`, `overrun` or `work`.
 typedef struct simtick_step {
     // The simulation time to advance to.
     struct simtick_time time;
-    // Wall time past the deadline. Injections, single steps and steps at infinite speed have none.
+    // Wall time past the deadline.
     struct simtick_duration lag;
     // Ticks: bit i is member i of a merged ticker; 1 for any other ticker. Skipped ticks count.
     uint64_t due;
@@ -224,16 +247,21 @@ typedef struct simtick_step {
     uint64_t token;
     // One of SIMTICK_CAUSE_*.
     uint32_t cause;
-    uint32_t reserved[5];
+    // 1 if the deadline had passed when the host first asked for the step.
+    uint8_t overrun;
+    uint8_t reserved[3];
+    // How long the host worked on the step before this one. One slow frame makes many overruns, but only
+    // one long `work`.
+    struct simtick_duration work;
 } simtick_step;
 
 // A pacer's settings, and its statistics since they were last reset. Durations are wall time.
 typedef struct simtick_snapshot {
-    // The time of the last step or restart.
+    // The time of the last step or restart. For a timeline, the present time.
     struct simtick_time time;
     // The speed that was last set.
     double requested_speed;
-    // The speed since the last start, change of speed, resume or reset; 0 unless running.
+    // The speed since the last start, change of speed, resume or reset. It is 0 in a pause, and stays after a halt.
     double achieved_speed;
     // Ticks delivered.
     uint64_t ticks;
@@ -255,8 +283,71 @@ typedef struct simtick_snapshot {
     double load;
     // One of SIMTICK_STATE_*.
     uint32_t state;
-    uint32_t reserved[13];
+    // 0 until time starts, and from a restart until it goes on; otherwise 1.
+    uint32_t started;
+    // Like achieved_speed, but over about the last second.
+    double recent_speed;
+    // The simulation time of the step that had lateness_max.
+    struct simtick_time lateness_max_time;
+    uint32_t reserved[6];
 } simtick_snapshot;
+
+// How a pacer takes part in a timeline. All zero is in lockstep, at rank 0.
+typedef struct simtick_role {
+    // For people: up to 63 bytes of UTF-8, which are copied. It may be null.
+    const char *name;
+    // How far the others may run ahead of this member's work.
+    struct simtick_duration lookahead;
+    // At equal times lower ranks finish first, and equal ranks run together.
+    int32_t rank;
+    // 1 for an observer, which ranks last and holds up nobody.
+    uint32_t observer;
+    // Room for pending events; 0 is SIMTICK_DEFAULT_INBOX.
+    uint32_t inbox;
+    // Must be zero.
+    uint32_t reserved[7];
+} simtick_role;
+
+// One pacer of a timeline, as any process sees it.
+typedef struct simtick_pacer_info {
+    // Ends with a zero.
+    char name[64];
+    // Not 0, and never used again in this run.
+    uint64_t id;
+    // SIMTICK_ACTIVITY_HELD: the id of the member in its way that is furthest behind.
+    uint64_t held_by;
+    struct simtick_duration lookahead;
+    // Its current time and statistics.
+    struct simtick_snapshot snapshot;
+    int32_t rank;
+    uint32_t observer;
+    // The id of its process, as that process knows it.
+    uint32_t process;
+    // One of SIMTICK_ACTIVITY_*.
+    uint32_t activity;
+    uint32_t reserved[8];
+} simtick_pacer_info;
+
+// A step that has been finished, or a mark. `deadline`, `release` and `end` are readings of the pacer's clock.
+typedef struct simtick_trace_record {
+    // The simulation time.
+    struct simtick_time time;
+    // When the step was due; zero if it had no deadline.
+    struct simtick_time deadline;
+    // When the host got the step, or the marked change happened.
+    struct simtick_time release;
+    // When the host finished the step. For a mark, the same as `release`.
+    struct simtick_time end;
+    // The id of the member that held the step longest, or 0.
+    uint64_t held_by;
+    // The speed that was last set.
+    double speed;
+    // One of SIMTICK_CAUSE_* or SIMTICK_MARK_*.
+    uint32_t cause;
+    // As in simtick_step.
+    uint32_t overrun;
+    uint32_t reserved[6];
+} simtick_trace_record;
 
 #ifdef __cplusplus
 extern "C" {
@@ -366,17 +457,32 @@ simtick_status simtick_pacer_new_with_inbox(const struct simtick_ticker *ticker,
 //
 // `limit` is the host's own next event or the end of the run, or null. Passing it again after its
 // step gives that step again. `timeout` is real time: null waits for ever, and zero polls.
-// Signals do not end a wait; a halt does. [one thread]
+// Signals do not end a wait; a halt does. Calling it finishes the last step. [one thread]
 //
 // SIMTICK_OK and SIMTICK_LATE deliver a step. These do not:
-// - SIMTICK_HALTED, from a halt until simtick_pacer_restart;
+// - SIMTICK_HALTED, from a halt until simtick_pacer_clear_halt or simtick_pacer_restart;
+// - SIMTICK_LOST, once for each member of a shared timeline that has died. Wait again to go on without it;
+// - SIMTICK_RESTARTED, once after another pacer's restart, with the new time in `step->time`;
 // - SIMTICK_TIMEOUT;
-// - SIMTICK_END, when the ticker has ended and there is no event or limit;
+// - SIMTICK_END, when the ticker has ended and there is no event or limit, or an observer's run is over;
 // - SIMTICK_ERR_PAST, for a limit before the current time, and the errors of the ticker or clock.
 simtick_status simtick_pacer_wait(struct simtick_pacer *pacer,
                                   const struct simtick_time *limit,
                                   const struct simtick_duration *timeout,
                                   struct simtick_step *step);
+
+// Says that the last step's work is done, and asks for the next step with this `limit` (which may be null),
+// as a poll does. It delivers nothing and does not block. Call it before you sleep, draw or stop between
+// steps: other members can then go on, and that time is neither work nor an overrun. [one thread]
+simtick_status simtick_pacer_finish(struct simtick_pacer *pacer, const struct simtick_time *limit);
+
+// Goes on after a halt that a wait has reported, without moving or re-anchoring time. [one thread]
+simtick_status simtick_pacer_clear_halt(struct simtick_pacer *pacer);
+
+// Removes the pending events with that token, or all of them if `token` is null, and frees their room.
+// That covers every event accepted before the call. `cancelled` gets their number, and may be null.
+// It takes one pass over the inbox. [one thread]
+simtick_status simtick_pacer_cancel(struct simtick_pacer *pacer, const uint64_t *token, uint64_t *cancelled);
 
 // A new control for this pacer. [one thread] [allocates]
 simtick_status simtick_pacer_control(struct simtick_pacer *pacer, struct simtick_control **out);
@@ -389,17 +495,23 @@ simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtic
 // calendar once; from there the pacer follows its own clock. [one thread]
 simtick_status simtick_pacer_start_at_utc(struct simtick_pacer *pacer, struct simtick_time unix_time);
 
-// Resets, seeks, rolls back, or goes on after a halt: sets the current time, and ties it to the clock
-// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker
-// stay. So do pending events; those now in the past come first, at `time`. [one thread]
+// Resets, seeks or rolls back: sets the current time, and ties it to the clock at the next wait. It clears a
+// pause_at, and a halt that a wait has reported. Speed, pause and the ticker stay. So do pending events;
+// those now in the past come first, at `time`.
+//
+// On a shared timeline each other pacer gets its steps up to the present time, and then SIMTICK_RESTARTED.
+// Time goes on when every member has waited after that. A restart to the same time meanwhile joins this
+// one, in place of that status. [one thread]
 simtick_status simtick_pacer_restart(struct simtick_pacer *pacer, struct simtick_time time);
 
 // Takes the ticks after the current time from another ticker, or from none if that is null. A tick
 // of the old one at the current time still comes, if it has not yet. [one thread] [allocates]
 simtick_status simtick_pacer_set_ticker(struct simtick_pacer *pacer, const struct simtick_ticker *ticker);
 
-// Chooses one of SIMTICK_OVERRUN_*. An overrun is a step whose deadline had passed when the host
-// first asked for it; waking up late is not one. [one thread]
+// Chooses one of SIMTICK_OVERRUN_*. An overrun is a step whose deadline had passed when the host first asked
+// for it; waking up late is not one. SKIP and SLIP also act on a step that was asked for in time, if it comes
+// so late that the step after it is due too. The tolerance then applies to its lag. A member's SLIP moves the
+// whole timeline, and an observer's is SIMTICK_ERR_UNSUPPORTED. [one thread]
 simtick_status simtick_pacer_set_overrun(struct simtick_pacer *pacer,
                                          uint32_t policy,
                                          struct simtick_duration tolerance);
@@ -407,58 +519,84 @@ simtick_status simtick_pacer_set_overrun(struct simtick_pacer *pacer,
 // Chooses one of SIMTICK_WAIT_*. [one thread]
 simtick_status simtick_pacer_set_wait_mode(struct simtick_pacer *pacer, uint32_t mode);
 
+// Sets the least and the most that SIMTICK_WAIT_ADAPTIVE spins before a deadline. More spin costs CPU, and
+// makes late steps rarer. A `least` above `most` is SIMTICK_ERR_ARGUMENT. [one thread]
+simtick_status simtick_pacer_set_spin(struct simtick_pacer *pacer,
+                                      struct simtick_duration least,
+                                      struct simtick_duration most);
+
 // Paces by the host's clock, tied to the current time at the next wait. It may run at any rate,
 // stall or go back; one that jumps should call simtick_control_wake. Only the pacer's thread reads
 // it, so what a control does counts as happening at the next reading. A reading with bad nanos fails
-// the wait. `user` must stay valid while the pacer has this clock.
-// [one thread] [allocates]
+// the wait. `user` must stay valid while the pacer has this clock. On a shared timeline it is
+// SIMTICK_ERR_UNSUPPORTED. [one thread] [allocates]
 simtick_status simtick_pacer_set_clock(struct simtick_pacer *pacer,
                                        struct simtick_time (*now)(void *user),
                                        void *user);
 
-// Linux only: a descriptor for poll, epoll and event loops. When it is readable (POLLIN, level- or
-// edge-triggered), call simtick_pacer_wait with a zero timeout until that delivers no step. It follows
-// the last wait's limit until that is reached. It is quiet once a halt has been reported, and stays
-// readable after SIMTICK_END or an error. Under the host's clock it is a hint.
+// Linux only: a descriptor for poll, epoll and event loops, level- or edge-triggered. When it is readable,
+// call simtick_pacer_wait with a zero timeout until that delivers no step.
 //
-// Never read or close it. It is closed on exec, and when the pacer and all its controls are freed.
-// A forked child asks again and gets its own; it may close the inherited one. The call can fail with
+// - It is readable whenever a wait has something to report, and now and then when there is nothing.
+// - It uses the limit of the last wait or finish, until that limit's step has come.
+// - After a millisecond of steps such a wait returns SIMTICK_TIMEOUT anyway, so that your other sources get
+//   a turn. The descriptor is then readable again at once.
+// - It is quiet after SIMTICK_HALTED, and stays readable after SIMTICK_END or an error.
+//
+// Never read or close it, and take it out of your loop before you free the pacer. It is closed on exec. A
+// forked child asks again and gets its own; it may close the inherited one. The call can fail with
 // SIMTICK_ERR_RESOURCE or SIMTICK_ERR_UNSUPPORTED. [one thread]
 simtick_status simtick_pacer_descriptor(struct simtick_pacer *pacer, int *descriptor);
 
-// For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit`
-// (which may be null) has something to report; zero before the first wait and while halted.
-// SIMTICK_IDLE, with `left` unwritten, if only a control
-// can bring that about. It counts as asking for the step, so oversleeping is no overrun. [one thread]
+// For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit` (which
+// may be null) has something to report. It is zero before the first wait and while halted.
+//
+// If only a control or another member can bring that about, it returns SIMTICK_IDLE and leaves `left` alone.
+// It changes nothing, so call simtick_pacer_finish first, or the sleep counts as work. [one thread]
 simtick_status simtick_pacer_time_left(struct simtick_pacer *pacer,
                                        const struct simtick_time *limit,
                                        struct simtick_duration *left);
 
-// Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
+// Leaves its timeline. Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
 void simtick_pacer_free(struct simtick_pacer *pacer);
 
-// Makes every wait return SIMTICK_HALTED until simtick_pacer_restart, even if none has begun yet.
+// Makes every wait return SIMTICK_HALTED, even if none has begun yet, until the halt is cleared. A pacer's
+// control halts that pacer. A timeline's halts them all, later joiners too, until any one of them clears it.
 // Safe in a signal handler. [any thread]
 simtick_status simtick_control_halt(const struct simtick_control *control);
 
 // Makes the pacer read its clock again. It yields no step. Safe in a signal handler. [any thread]
 simtick_status simtick_control_wake(const struct simtick_control *control);
 
-// Freezes time, and forgives any backlog. A paused wait uses no CPU. [any thread]
+// Freezes time, and forgives any backlog. A pacer on its own gets no more steps. On a shared timeline every
+// pacer gets its steps up to and at one instant, and none after it. A paused wait uses no CPU. [any thread]
 simtick_status simtick_control_pause(const struct simtick_control *control);
+
+// Pauses at exactly `time`, at any speed: every step up to and at it comes, and none after it. With
+// simtick_control_resume it is "run until". A later call replaces it; reaching it or a restart clears it.
+// A time before simtick_control_now is SIMTICK_ERR_PAST. [any thread]
+simtick_status simtick_control_pause_at(const struct simtick_control *control, struct simtick_time time);
 
 // Goes on from where time froze, and discards the single steps that are left. [any thread]
 simtick_status simtick_control_resume(const struct simtick_control *control);
 
-// Lets `count` more ticks, scheduled events or limits through a pause, at once. Outside a pause it
-// does nothing. [any thread]
+// Lets `count` more ticks, scheduled events or limits through a pause, at once. On a shared timeline it
+// counts the times at which a member has a step. Outside a pause it does nothing. [any thread]
 simtick_status simtick_control_step(const struct simtick_control *control, uint64_t count);
 
-// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is
-// continuous across a change, and a change forgives any backlog.
-// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
-// [any thread]
+// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is continuous
+// across a change. Up to 250 ms of backlog, in wall time at the new speed, is kept, and the rest is forgiven.
+// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT. [any thread]
 simtick_status simtick_control_set_speed(const struct simtick_control *control, double speed);
+
+// The present simulation time, between steps too: for stamping a packet, or interpolating a frame. It runs
+// with the clock, stands in a pause, is never before the last step, and goes back only with a restart.
+//
+// It waits for a host that is behind, plus that member's lookahead: it does not pass a tick, scheduled event
+// or limit that has yet to be delivered. After the step of a limit or a custom ticker it stands until the
+// next wait. At INFINITY it moves with the steps, and under the host's clock with the pacer's readings.
+// It never holds up a pacer. [any thread]
+simtick_status simtick_control_now(const struct simtick_control *control, struct simtick_time *now);
 
 // Sends an event that is delivered once, at exactly `time`. SIMTICK_ERR_PAST unless that is after the
 // current time; SIMTICK_ERR_FULL if the inbox is. [any thread]
@@ -471,15 +609,77 @@ simtick_status simtick_control_schedule(const struct simtick_control *control,
 // the inbox is. [any thread]
 simtick_status simtick_control_inject(const struct simtick_control *control, uint64_t token);
 
-// Reads the settings, and the statistics as of one step. It never holds up the pacer. [any thread]
+// Reads the settings, and the statistics as of one step. It never holds up the pacer. A
+// timeline's has the present time, the state and the speeds. [any thread]
 simtick_status simtick_control_snapshot(const struct simtick_control *control,
                                         struct simtick_snapshot *snapshot);
 
-// Starts the statistics again from zero. [any thread]
+// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero. [any thread]
 simtick_status simtick_control_reset_statistics(const struct simtick_control *control);
 
 // [one thread]
 void simtick_control_free(struct simtick_control *control);
+
+// With a null `name`, makes a timeline for this process's threads. With a name, makes or finds one for this
+// user's processes on this machine (Linux only; elsewhere SIMTICK_ERR_UNSUPPORTED). Time starts at `start`
+// once `members` members, 1 to 64, have joined and waited.
+//
+// A name is 1 to 63 ASCII letters, digits, `_`, `-` and `.`, and does not start with a dot. Finding one with
+// another `start`, `members` or layout version is SIMTICK_ERR_MISMATCH. [any thread] [allocates]
+simtick_status simtick_timeline_open(const char *name,
+                                     struct simtick_time start,
+                                     uint32_t members,
+                                     struct simtick_timeline **out);
+
+// Only finds a named timeline, or returns SIMTICK_ERR_NOT_FOUND. [any thread] [allocates]
+simtick_status simtick_timeline_attach(const char *name, struct simtick_timeline **out);
+
+// A pacer on the timeline, at its present time. It counts as working until its first wait. `ticker` and
+// `role` may be null. A periodic ticker that has no origin yet counts from the timeline's start.
+// SIMTICK_ERR_FULL if there are SIMTICK_MAX_PACERS already. [any thread] [allocates]
+simtick_status simtick_timeline_join(const struct simtick_timeline *timeline,
+                                     const struct simtick_ticker *ticker,
+                                     const struct simtick_role *role,
+                                     struct simtick_pacer **out);
+
+// A new control for the whole timeline. It has no inbox, so simtick_control_schedule and
+// simtick_control_inject are SIMTICK_ERR_UNSUPPORTED. [any thread] [allocates]
+simtick_status simtick_timeline_control(const struct simtick_timeline *timeline,
+                                        struct simtick_control **out);
+
+// Lists the timeline's pacers, and the members that it has lost. It writes at most `capacity` of them, and
+// `count` gets how many there are. `pacers` may be null if `capacity` is 0. [any thread]
+simtick_status simtick_timeline_list(const struct simtick_timeline *timeline,
+                                     struct simtick_pacer_info *pacers,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Its pacers and controls go on working. [one thread]
+void simtick_timeline_free(struct simtick_timeline *timeline);
+
+// Makes the pacer keep a trace from now on. One on a named timeline always does. Recording never blocks or
+// allocates. [one thread] [allocates]
+simtick_status simtick_pacer_enable_trace(struct simtick_pacer *pacer);
+
+// Copies up to `capacity` of the pacer's records, oldest first, and `count` gets how many. Start `*cursor` at
+// 0; each call moves it on. `missed`, which may be null, gets how many were overwritten before they could be
+// read. SIMTICK_ERR_UNSUPPORTED unless this is the control of a pacer that has a trace. [any thread]
+simtick_status simtick_control_read_trace(const struct simtick_control *control,
+                                          uint64_t *cursor,
+                                          struct simtick_trace_record *records,
+                                          size_t capacity,
+                                          size_t *count,
+                                          uint64_t *missed);
+
+// The same for the pacer with that `id` on a named timeline, in any process. It works after that pacer has
+// gone, until another takes its place; then it is SIMTICK_ERR_NOT_FOUND. [any thread]
+simtick_status simtick_timeline_read_trace(const struct simtick_timeline *timeline,
+                                           uint64_t id,
+                                           uint64_t *cursor,
+                                           struct simtick_trace_record *records,
+                                           size_t capacity,
+                                           size_t *count,
+                                           uint64_t *missed);
 
 // Gives the calling thread the most punctual scheduling that the system allows it, for a loop of this
 // period, and sets granted to the SIMTICK_BOOST_ value that it then has. Getting none is no error; a

@@ -2,17 +2,18 @@
 //!
 //! A [`Ticker`] says which tick follows a time. A [`Pacer`] waits until the next step is due on
 //! the wall clock. A [`Control`] halts it, pauses it, changes its speed or hands it events, from
-//! any thread and in the middle of a wait. C programs get the same through `include/simtick.h`.
+//! any thread and in the middle of a wait. A [`Timeline`] puts many pacers, in threads or processes,
+//! on one time. C programs get the same through `include/simtick.h`.
 //!
 //! ```
-//! use simtick::{Outcome, Pacer, Periodic, Time};
+//! use simtick::{Pacer, Periodic, Time};
 //! use std::time::Duration;
 //!
 //! let ticker = Periodic::new(Duration::from_millis(1))?;
 //! let mut pacer = Pacer::new(Some(ticker.into()), Time::ZERO)?;
 //! let control = pacer.control();
-//! while let Outcome::Step(step) = pacer.wait(None, None)? {
-//!     if step.time == Time::from_nanos(5_000_000) {
+//! for step in &mut pacer {
+//!     if step?.time == Time::from_nanos(5_000_000) {
 //!         control.halt()?;
 //!     }
 //! }
@@ -29,17 +30,22 @@ mod error;
 pub mod ffi;
 mod hint;
 mod pacer;
+mod sync;
 #[allow(unsafe_code)]
 mod sys;
 mod ticker;
 mod time;
+mod timeline;
 
 use sys::heap;
 
 pub use error::{Error, Result};
 pub use pacer::{
-    Cause, Clock, Control, Outcome, Overrun, Pacer, Snapshot, State, Step, WaitMode, monotonic_now,
+    Cause, Clock, Control, Outcome, Overrun, Pacer, PacerInfo, Role, Snapshot, State, Step, Steps,
+    Timeline, TraceKind, TraceRecord, WaitMode, monotonic_now,
 };
 pub use sys::boost::{Boost, boost_thread};
 pub use ticker::{AnyTicker, Custom, Merged, Periodic, Ticker};
 pub use time::Time;
+pub use time::text::ParseTimeError;
+pub use timeline::Activity;

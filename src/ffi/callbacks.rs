@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
-use super::status::{SIMTICK_OK, Status, simtick_status};
+use super::status::{SIMTICK_OK, simtick_status};
 use super::time::simtick_time;
 use crate::heap::{self, Arc};
 use crate::{Clock, Error, Result, Ticker, Time};
@@ -44,9 +44,9 @@ impl Ticker for HostRule {
         // SAFETY: the host keeps `next` and `user` valid until `release`, and `tick` is a local.
         match unsafe { (self.0.next)(self.0.user.0, time.into(), &mut tick) } {
             SIMTICK_OK => tick.checked(),
-            status @ ..0 => Err(Status(status).error().unwrap_or(Error::Host(status))),
+            status @ ..0 => Err(Error::from_status(status).unwrap_or(Error::Host(status))),
             // Passing on a condition such as SIMTICK_LATE would tell the host that it has a step.
-            status => Err(Status(status).error().unwrap_or(Error::Argument)),
+            status => Err(Error::from_status(status).unwrap_or(Error::Argument)),
         }
     }
 }

@@ -3,76 +3,14 @@
 use std::mem::MaybeUninit;
 
 use super::guard::{answer, destroy, guard, required};
+use super::snapshot::simtick_snapshot;
 use super::status::simtick_status;
-use super::time::{simtick_duration, simtick_time};
-use crate::{Control, Result, Snapshot, State};
+use super::time::simtick_time;
+use crate::{Control, Result};
 
-/// Neither paused nor halted.
-pub const SIMTICK_STATE_RUNNING: u32 = 0;
-/// Paused, and not halted.
-pub const SIMTICK_STATE_PAUSED: u32 = 1;
-/// Halted, whether or not a wait has reported it yet.
-pub const SIMTICK_STATE_HALTED: u32 = 2;
-
-/// Steers a pacer from any thread. Each call takes effect at once, in the middle of a wait too.
+/// Steers a pacer or a timeline from any thread. Each call takes effect at once, in the middle of a wait too.
+/// Whatever moves time acts on the whole timeline.
 pub struct simtick_control(pub(super) Control);
-
-/// A pacer's settings, and its statistics since they were last reset. Durations are wall time.
-#[repr(C)]
-pub struct simtick_snapshot {
-    /// The time of the last step or restart.
-    pub time: simtick_time,
-    /// The speed that was last set.
-    pub requested_speed: f64,
-    /// The speed since the last start, change of speed, resume or reset; 0 unless running.
-    pub achieved_speed: f64,
-    /// Ticks delivered.
-    pub ticks: u64,
-    /// Events delivered.
-    pub events: u64,
-    /// Steps whose deadline had passed when the host first asked for them.
-    pub overruns: u64,
-    /// Ticks that SIMTICK_OVERRUN_SKIP dropped.
-    pub skipped: u64,
-    /// Backlog that slips, pauses and changes of speed wrote off.
-    pub forgiven: simtick_duration,
-    /// The median lag of the steps that had a deadline, at most a sixteenth too high.
-    pub lateness_p50: simtick_duration,
-    /// The 99th percentile, likewise.
-    pub lateness_p99: simtick_duration,
-    /// The largest lag.
-    pub lateness_max: simtick_duration,
-    /// The share of wall time, from 0 to 1, that the host's work takes while time follows the clock.
-    pub load: f64,
-    /// One of SIMTICK_STATE_*.
-    pub state: u32,
-    pub reserved: [u32; 13],
-}
-
-impl From<Snapshot> for simtick_snapshot {
-    fn from(snapshot: Snapshot) -> Self {
-        Self {
-            time: snapshot.time.into(),
-            requested_speed: snapshot.requested_speed,
-            achieved_speed: snapshot.achieved_speed,
-            ticks: snapshot.ticks,
-            events: snapshot.events,
-            overruns: snapshot.overruns,
-            skipped: snapshot.skipped,
-            forgiven: snapshot.forgiven.into(),
-            lateness_p50: snapshot.lateness_p50.into(),
-            lateness_p99: snapshot.lateness_p99.into(),
-            lateness_max: snapshot.lateness_max.into(),
-            load: snapshot.load,
-            state: match snapshot.state {
-                State::Running => SIMTICK_STATE_RUNNING,
-                State::Paused => SIMTICK_STATE_PAUSED,
-                State::Halted => SIMTICK_STATE_HALTED,
-            },
-            reserved: [0; 13],
-        }
-    }
-}
 
 fn steer(
     control: Option<&simtick_control>,
@@ -81,7 +19,8 @@ fn steer(
     guard(|| Ok(call(&required(control)?.0)?))
 }
 
-/// Makes every wait return SIMTICK_HALTED until simtick_pacer_restart, even if none has begun yet.
+/// Makes every wait return SIMTICK_HALTED, even if none has begun yet, until the halt is cleared. A pacer's
+/// control halts that pacer. A timeline's halts them all, later joiners too, until any one of them clears it.
 /// Safe in a signal handler. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_halt(control: Option<&simtick_control>) -> simtick_status {
@@ -94,10 +33,22 @@ pub extern "C" fn simtick_control_wake(control: Option<&simtick_control>) -> sim
     steer(control, Control::wake)
 }
 
-/// Freezes time, and forgives any backlog. A paused wait uses no CPU. [any thread]
+/// Freezes time, and forgives any backlog. A pacer on its own gets no more steps. On a shared timeline every
+/// pacer gets its steps up to and at one instant, and none after it. A paused wait uses no CPU. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_pause(control: Option<&simtick_control>) -> simtick_status {
     steer(control, Control::pause)
+}
+
+/// Pauses at exactly `time`, at any speed: every step up to and at it comes, and none after it. With
+/// simtick_control_resume it is "run until". A later call replaces it; reaching it or a restart clears it.
+/// A time before simtick_control_now is SIMTICK_ERR_PAST. [any thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn simtick_control_pause_at(
+    control: Option<&simtick_control>,
+    time: simtick_time,
+) -> simtick_status {
+    steer(control, |control| control.pause_at(time.checked()?))
 }
 
 /// Goes on from where time froze, and discards the single steps that are left. [any thread]
@@ -106,8 +57,8 @@ pub extern "C" fn simtick_control_resume(control: Option<&simtick_control>) -> s
     steer(control, Control::resume)
 }
 
-/// Lets `count` more ticks, scheduled events or limits through a pause, at once. Outside a pause it
-/// does nothing. [any thread]
+/// Lets `count` more ticks, scheduled events or limits through a pause, at once. On a shared timeline it
+/// counts the times at which a member has a step. Outside a pause it does nothing. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_step(
     control: Option<&simtick_control>,
@@ -116,16 +67,30 @@ pub extern "C" fn simtick_control_step(
     steer(control, |control| control.step(count))
 }
 
-/// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is
-/// continuous across a change, and a change forgives any backlog.
-/// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT.
-/// [any thread]
+/// Sets the simulated seconds per wall second; INFINITY (math.h) is as fast as possible. Time is continuous
+/// across a change. Up to 250 ms of backlog, in wall time at the new speed, is kept, and the rest is forgiven.
+/// Zero, negatives and NaN are SIMTICK_ERR_ARGUMENT. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_set_speed(
     control: Option<&simtick_control>,
     speed: f64,
 ) -> simtick_status {
     steer(control, |control| control.set_speed(speed))
+}
+
+/// The present simulation time, between steps too: for stamping a packet, or interpolating a frame. It runs
+/// with the clock, stands in a pause, is never before the last step, and goes back only with a restart.
+///
+/// It waits for a host that is behind, plus that member's lookahead: it does not pass a tick, scheduled event
+/// or limit that has yet to be delivered. After the step of a limit or a custom ticker it stands until the
+/// next wait. At INFINITY it moves with the steps, and under the host's clock with the pacer's readings.
+/// It never holds up a pacer. [any thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn simtick_control_now(
+    control: Option<&simtick_control>,
+    now: Option<&mut MaybeUninit<simtick_time>>,
+) -> simtick_status {
+    answer(now, || Ok(required(control)?.0.now()?.into()))
 }
 
 /// Sends an event that is delivered once, at exactly `time`. SIMTICK_ERR_PAST unless that is after the
@@ -150,7 +115,8 @@ pub extern "C" fn simtick_control_inject(
     steer(control, |control| control.inject(token))
 }
 
-/// Reads the settings, and the statistics as of one step. It never holds up the pacer. [any thread]
+/// Reads the settings, and the statistics as of one step. It never holds up the pacer. A
+/// timeline's has the present time, the state and the speeds. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_snapshot(
     control: Option<&simtick_control>,
@@ -159,7 +125,7 @@ pub extern "C" fn simtick_control_snapshot(
     answer(snapshot, || Ok(required(control)?.0.snapshot()?.into()))
 }
 
-/// Starts the statistics again from zero. [any thread]
+/// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_reset_statistics(
     control: Option<&simtick_control>,

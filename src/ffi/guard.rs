@@ -3,9 +3,10 @@
 use std::cell::{RefCell, RefMut};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::NonNull;
 
 use super::status::*;
-use crate::heap;
+use crate::{Error, heap};
 
 /// `Err` is any status but `SIMTICK_OK`.
 pub(super) type Reply<T = ()> = Result<T, Status>;
@@ -35,6 +36,19 @@ pub(super) fn answer<T>(
         required(out)?.write(call()?);
         Ok(())
     })
+}
+
+/// The host's array for outputs.
+///
+/// # Safety
+/// `first` is null, or has room for `length` elements for as long as the result lives.
+pub(super) unsafe fn array<'a, T>(first: *mut T, length: usize) -> Reply<&'a mut [MaybeUninit<T>]> {
+    let first = if length == 0 { NonNull::dangling() } else { required(NonNull::new(first))? };
+    if length > isize::MAX as usize / size_of::<T>() {
+        return Err(Error::Argument.into());
+    }
+    // SAFETY: the caller's promise.
+    Ok(unsafe { std::slice::from_raw_parts_mut(first.cast().as_ptr(), length) })
 }
 
 /// # Safety

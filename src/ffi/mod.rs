@@ -10,9 +10,17 @@ mod status;
 
 mod ticker;
 
+mod step;
+
 mod pacer;
 
+mod snapshot;
+
 mod control;
+
+mod timeline;
+
+mod trace;
 
 mod thread;
 
@@ -21,4 +29,7 @@ mod time;
 mod callbacks;
 mod guard;
 
-pub use {control::*, pacer::*, status::*, thread::*, ticker::*, time::*};
+pub use {
+    control::*, pacer::*, snapshot::*, status::*, step::*, thread::*, ticker::*, time::*,
+    timeline::*, trace::*,
+};

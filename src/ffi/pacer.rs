@@ -9,20 +9,14 @@ use super::callbacks::{HostClock, UserData};
 use super::control::simtick_control;
 use super::guard::{Exclusive, Reply, answer, construct, guard, required};
 use super::status::*;
+use super::step::simtick_step;
 use super::ticker::simtick_ticker;
 use super::time::{simtick_duration, simtick_time};
-use crate::{Cause, Error, Outcome, Overrun, Pacer, Step, WaitMode};
-
-/// A control scheduled or injected an event.
-pub const SIMTICK_CAUSE_EVENT: u32 = 1;
-/// The ticker ticked.
-pub const SIMTICK_CAUSE_TICK: u32 = 2;
-/// The wait's limit was reached.
-pub const SIMTICK_CAUSE_LIMIT: u32 = 3;
+use crate::{Error, Outcome, Overrun, Pacer, WaitMode, sys};
 
 /// Deliver every step, without waiting until the backlog is gone. The default.
 pub const SIMTICK_OVERRUN_CATCH_UP: u32 = 0;
-/// After an overrun beyond the tolerance, drop all but the latest due tick. A custom ticker is asked
+/// Drop all but the latest due tick, if the first is later than the tolerance. A custom ticker is asked
 /// for each one, up to 2^20 times a step.
 pub const SIMTICK_OVERRUN_SKIP: u32 = 1;
 /// Keep as much backlog as the tolerance, and move all later deadlines by the rest.
@@ -46,7 +40,7 @@ const _: () =
     assert!(SIMTICK_DEFAULT_INBOX == Pacer::DEFAULT_INBOX && SIMTICK_MAX_INBOX == Pacer::MAX_INBOX);
 
 /// Paces one simulation loop.
-pub struct simtick_pacer(RefCell<Pacer>);
+pub struct simtick_pacer(pub(super) RefCell<Pacer>);
 
 impl Exclusive for simtick_pacer {
     type Inner = Pacer;
@@ -56,47 +50,9 @@ impl Exclusive for simtick_pacer {
     }
 }
 
-/// One advance of the simulation. Fields that do not apply are zero.
-#[repr(C)]
-pub struct simtick_step {
-    /// The simulation time to advance to.
-    pub time: simtick_time,
-    /// Wall time past the deadline. Injections, single steps and steps at infinite speed have none.
-    pub lag: simtick_duration,
-    /// Ticks: bit i is member i of a merged ticker; 1 for any other ticker. Skipped ticks count.
-    pub due: u64,
-    /// Ticks: how many SIMTICK_OVERRUN_SKIP dropped before this one, summed over members.
-    pub skipped: u64,
-    /// Events: the sender's value.
-    pub token: u64,
-    /// One of SIMTICK_CAUSE_*.
-    pub cause: u32,
-    pub reserved: [u32; 5],
-}
-
-impl From<Step> for simtick_step {
-    #[inline(always)]
-    fn from(step: Step) -> Self {
-        let (cause, due, skipped, token) = match step.cause {
-            Cause::Event { token } => (SIMTICK_CAUSE_EVENT, 0, 0, token),
-            Cause::Tick { due, skipped } => (SIMTICK_CAUSE_TICK, due, skipped, 0),
-            Cause::Limit => (SIMTICK_CAUSE_LIMIT, 0, 0, 0),
-        };
-        Self {
-            time: step.time.into(),
-            lag: step.lag.into(),
-            due,
-            skipped,
-            token,
-            cause,
-            reserved: [0; 5],
-        }
-    }
-}
-
 /// # Safety
 /// `pacer` is null, or live and this thread's.
-unsafe fn configure(
+pub(super) unsafe fn configure(
     pacer: *mut simtick_pacer,
     change: impl FnOnce(&mut Pacer) -> Reply,
 ) -> simtick_status {
@@ -139,12 +95,14 @@ pub unsafe extern "C" fn simtick_pacer_new_with_inbox(
 ///
 /// `limit` is the host's own next event or the end of the run, or null. Passing it again after its
 /// step gives that step again. `timeout` is real time: null waits for ever, and zero polls.
-/// Signals do not end a wait; a halt does. [one thread]
+/// Signals do not end a wait; a halt does. Calling it finishes the last step. [one thread]
 ///
 /// SIMTICK_OK and SIMTICK_LATE deliver a step. These do not:
-/// - SIMTICK_HALTED, from a halt until simtick_pacer_restart;
+/// - SIMTICK_HALTED, from a halt until simtick_pacer_clear_halt or simtick_pacer_restart;
+/// - SIMTICK_LOST, once for each member of a shared timeline that has died. Wait again to go on without it;
+/// - SIMTICK_RESTARTED, once after another pacer's restart, with the new time in `step->time`;
 /// - SIMTICK_TIMEOUT;
-/// - SIMTICK_END, when the ticker has ended and there is no event or limit;
+/// - SIMTICK_END, when the ticker has ended and there is no event or limit, or an observer's run is over;
 /// - SIMTICK_ERR_PAST, for a limit before the current time, and the errors of the ticker or clock.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_wait(
@@ -161,20 +119,21 @@ pub unsafe extern "C" fn simtick_pacer_wait(
         };
         let out = required(NonNull::new(step))?;
         // SAFETY: not null, so writable.
-        let deliver = |step: Step| unsafe { out.write(step.into()) };
+        let write = |step: simtick_step| unsafe { out.write(step) };
         let Ok(limit) = limit.map(|limit| limit.checked().or(Err(()))).transpose() else {
             return Err(Error::Nanos.into());
         };
         let timeout = timeout.map(simtick_duration::checked).transpose()?;
         let condition = match pacer.wait(limit, timeout)? {
             Outcome::Step(step) => {
-                deliver(step);
-                return Ok(());
+                write(step.into());
+                return if step.late { Err(Status(SIMTICK_LATE)) } else { Ok(()) };
             }
-            Outcome::Late(step) => {
-                deliver(step);
-                SIMTICK_LATE
+            Outcome::Restarted(time) => {
+                write(simtick_step::restart(time));
+                SIMTICK_RESTARTED
             }
+            Outcome::Lost => SIMTICK_LOST,
             Outcome::Halted => SIMTICK_HALTED,
             Outcome::Timeout => SIMTICK_TIMEOUT,
             Outcome::End => SIMTICK_END,
@@ -183,14 +142,59 @@ pub unsafe extern "C" fn simtick_pacer_wait(
     })
 }
 
+/// Says that the last step's work is done, and asks for the next step with this `limit` (which may be null),
+/// as a poll does. It delivers nothing and does not block. Call it before you sleep, draw or stop between
+/// steps: other members can then go on, and that time is neither work nor an overrun. [one thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn simtick_pacer_finish(
+    pacer: *mut simtick_pacer,
+    limit: Option<&simtick_time>,
+) -> simtick_status {
+    let limit = limit.map(|limit| limit.checked()).transpose();
+    // SAFETY: the pacer is null, or live and this thread's.
+    unsafe { configure(pacer, |pacer| Ok(pacer.finish(limit?)?)) }
+}
+
+/// Goes on after a halt that a wait has reported, without moving or re-anchoring time. [one thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn simtick_pacer_clear_halt(pacer: *mut simtick_pacer) -> simtick_status {
+    // SAFETY: the pacer is null, or live and this thread's.
+    unsafe { configure(pacer, |pacer| Ok(pacer.clear_halt()?)) }
+}
+
+/// Removes the pending events with that token, or all of them if `token` is null, and frees their room.
+/// That covers every event accepted before the call. `cancelled` gets their number, and may be null.
+/// It takes one pass over the inbox. [one thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn simtick_pacer_cancel(
+    pacer: *mut simtick_pacer,
+    token: *const u64,
+    cancelled: *mut u64,
+) -> simtick_status {
+    // SAFETY: the pacer is null, or live and this thread's. `token` is null or readable, and is copied
+    // before `cancelled`, which is null or writable, is written.
+    unsafe {
+        configure(pacer, |pacer| {
+            let count = pacer.cancel(token.as_ref().copied())?;
+            NonNull::new(cancelled).inspect(|cancelled| cancelled.write(count));
+            Ok(())
+        })
+    }
+}
+
 /// A new control for this pacer. [one thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_control(
     pacer: *mut simtick_pacer,
     out: *mut *mut simtick_control,
 ) -> simtick_status {
-    // SAFETY: the pacer is null, or live and this thread's. `out` is null or writable.
-    unsafe { construct(out, || Ok(simtick_control(Exclusive::enter(pacer)?.control()))) }
+    let make = || {
+        // SAFETY: the pacer is null, or live and this thread's.
+        let pacer = unsafe { Exclusive::enter(pacer) }?;
+        Ok(simtick_control(pacer.check_process().map(|()| pacer.control())?))
+    };
+    // SAFETY: `out` is null or writable.
+    unsafe { construct(out, make) }
 }
 
 /// Says which reading of the pacer's clock, past or future, the current time belongs to (see
@@ -201,7 +205,7 @@ pub unsafe extern "C" fn simtick_pacer_start_at(
     clock_time: simtick_time,
 ) -> simtick_status {
     // SAFETY: the pacer is null, or live and this thread's.
-    unsafe { configure(pacer, |pacer| Ok(clock_time.checked().map(|time| pacer.start_at(time))?)) }
+    unsafe { configure(pacer, |pacer| Ok(pacer.start_at(clock_time.checked()?)?)) }
 }
 
 /// Says which calendar instant, as Unix time, the current time belongs to. The next wait consults the
@@ -212,21 +216,23 @@ pub unsafe extern "C" fn simtick_pacer_start_at_utc(
     unix_time: simtick_time,
 ) -> simtick_status {
     // SAFETY: the pacer is null, or live and this thread's.
-    unsafe {
-        configure(pacer, |pacer| Ok(unix_time.checked().map(|time| pacer.start_at_utc(time))?))
-    }
+    unsafe { configure(pacer, |pacer| Ok(pacer.start_at_utc(unix_time.checked()?)?)) }
 }
 
-/// Resets, seeks, rolls back, or goes on after a halt: sets the current time, and ties it to the clock
-/// at the next wait. It clears a halt only if a wait has reported it. Speed, pause and the ticker
-/// stay. So do pending events; those now in the past come first, at `time`. [one thread]
+/// Resets, seeks or rolls back: sets the current time, and ties it to the clock at the next wait. It clears a
+/// pause_at, and a halt that a wait has reported. Speed, pause and the ticker stay. So do pending events;
+/// those now in the past come first, at `time`.
+///
+/// On a shared timeline each other pacer gets its steps up to the present time, and then SIMTICK_RESTARTED.
+/// Time goes on when every member has waited after that. A restart to the same time meanwhile joins this
+/// one, in place of that status. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_restart(
     pacer: *mut simtick_pacer,
     time: simtick_time,
 ) -> simtick_status {
     // SAFETY: the pacer is null, or live and this thread's.
-    unsafe { configure(pacer, |pacer| Ok(time.checked().map(|time| pacer.restart(time))?)) }
+    unsafe { configure(pacer, |pacer| Ok(pacer.restart(time.checked()?)?)) }
 }
 
 /// Takes the ticks after the current time from another ticker, or from none if that is null. A tick
@@ -236,15 +242,16 @@ pub unsafe extern "C" fn simtick_pacer_set_ticker(
     pacer: *mut simtick_pacer,
     ticker: Option<&simtick_ticker>,
 ) -> simtick_status {
-    let change = |pacer: &mut Pacer| {
-        ticker.map(simtick_ticker::copy).transpose().map(|copy| pacer.set_ticker(copy))
-    };
+    let change =
+        |pacer: &mut Pacer| Ok(pacer.set_ticker(ticker.map(simtick_ticker::copy).transpose()?)?);
     // SAFETY: the pacer is null, or live and this thread's.
     unsafe { configure(pacer, change) }
 }
 
-/// Chooses one of SIMTICK_OVERRUN_*. An overrun is a step whose deadline had passed when the host
-/// first asked for it; waking up late is not one. [one thread]
+/// Chooses one of SIMTICK_OVERRUN_*. An overrun is a step whose deadline had passed when the host first asked
+/// for it; waking up late is not one. SKIP and SLIP also act on a step that was asked for in time, if it comes
+/// so late that the step after it is due too. The tolerance then applies to its lag. A member's SLIP moves the
+/// whole timeline, and an observer's is SIMTICK_ERR_UNSUPPORTED. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_set_overrun(
     pacer: *mut simtick_pacer,
@@ -259,7 +266,7 @@ pub unsafe extern "C" fn simtick_pacer_set_overrun(
             SIMTICK_OVERRUN_SLIP => Overrun::Slip(tolerance),
             SIMTICK_OVERRUN_FAIL => Overrun::Fail(tolerance),
             _ => return Err(Error::Argument.into()),
-        });
+        })?;
         Ok(())
     };
     // SAFETY: the pacer is null, or live and this thread's.
@@ -273,6 +280,7 @@ pub unsafe extern "C" fn simtick_pacer_set_wait_mode(
     mode: u32,
 ) -> simtick_status {
     let change = |pacer: &mut Pacer| {
+        pacer.check_process()?;
         pacer.set_wait_mode(match mode {
             SIMTICK_WAIT_ADAPTIVE => WaitMode::Adaptive,
             SIMTICK_WAIT_SLEEP => WaitMode::Sleep,
@@ -285,11 +293,23 @@ pub unsafe extern "C" fn simtick_pacer_set_wait_mode(
     unsafe { configure(pacer, change) }
 }
 
+/// Sets the least and the most that SIMTICK_WAIT_ADAPTIVE spins before a deadline. More spin costs CPU, and
+/// makes late steps rarer. A `least` above `most` is SIMTICK_ERR_ARGUMENT. [one thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn simtick_pacer_set_spin(
+    pacer: *mut simtick_pacer,
+    least: simtick_duration,
+    most: simtick_duration,
+) -> simtick_status {
+    // SAFETY: the pacer is null, or live and this thread's.
+    unsafe { configure(pacer, |pacer| Ok(pacer.set_spin(least.checked()?, most.checked()?)?)) }
+}
+
 /// Paces by the host's clock, tied to the current time at the next wait. It may run at any rate,
 /// stall or go back; one that jumps should call simtick_control_wake. Only the pacer's thread reads
 /// it, so what a control does counts as happening at the next reading. A reading with bad nanos fails
-/// the wait. `user` must stay valid while the pacer has this clock.
-/// [one thread] [allocates]
+/// the wait. `user` must stay valid while the pacer has this clock. On a shared timeline it is
+/// SIMTICK_ERR_UNSUPPORTED. [one thread] [allocates]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_set_clock(
     pacer: *mut simtick_pacer,
@@ -303,13 +323,17 @@ pub unsafe extern "C" fn simtick_pacer_set_clock(
     unsafe { configure(pacer, change) }
 }
 
-/// Linux only: a descriptor for poll, epoll and event loops. When it is readable (POLLIN, level- or
-/// edge-triggered), call simtick_pacer_wait with a zero timeout until that delivers no step. It follows
-/// the last wait's limit until that is reached. It is quiet once a halt has been reported, and stays
-/// readable after SIMTICK_END or an error. Under the host's clock it is a hint.
+/// Linux only: a descriptor for poll, epoll and event loops, level- or edge-triggered. When it is readable,
+/// call simtick_pacer_wait with a zero timeout until that delivers no step.
 ///
-/// Never read or close it. It is closed on exec, and when the pacer and all its controls are freed.
-/// A forked child asks again and gets its own; it may close the inherited one. The call can fail with
+/// - It is readable whenever a wait has something to report, and now and then when there is nothing.
+/// - It uses the limit of the last wait or finish, until that limit's step has come.
+/// - After a millisecond of steps such a wait returns SIMTICK_TIMEOUT anyway, so that your other sources get
+///   a turn. The descriptor is then readable again at once.
+/// - It is quiet after SIMTICK_HALTED, and stays readable after SIMTICK_END or an error.
+///
+/// Never read or close it, and take it out of your loop before you free the pacer. It is closed on exec. A
+/// forked child asks again and gets its own; it may close the inherited one. The call can fail with
 /// SIMTICK_ERR_RESOURCE or SIMTICK_ERR_UNSUPPORTED. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_descriptor(
@@ -317,13 +341,14 @@ pub unsafe extern "C" fn simtick_pacer_descriptor(
     descriptor: Option<&mut MaybeUninit<std::ffi::c_int>>,
 ) -> simtick_status {
     // SAFETY: the pacer is null, or live and this thread's.
-    answer(descriptor, || Ok(unsafe { Exclusive::enter(pacer) }?.descriptor()?))
+    answer(descriptor, || Ok(sys::number_of(unsafe { Exclusive::enter(pacer) }?.descriptor()?)))
 }
 
-/// For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit`
-/// (which may be null) has something to report; zero before the first wait and while halted.
-/// SIMTICK_IDLE, with `left` unwritten, if only a control
-/// can bring that about. It counts as asking for the step, so oversleeping is no overrun. [one thread]
+/// For loops that sleep by themselves: how long, on the pacer's clock, until a wait with this `limit` (which
+/// may be null) has something to report. It is zero before the first wait and while halted.
+///
+/// If only a control or another member can bring that about, it returns SIMTICK_IDLE and leaves `left` alone.
+/// It changes nothing, so call simtick_pacer_finish first, or the sleep counts as work. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_time_left(
     pacer: *mut simtick_pacer,
@@ -338,7 +363,7 @@ pub unsafe extern "C" fn simtick_pacer_time_left(
     })
 }
 
-/// Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
+/// Leaves its timeline. Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_free(pacer: *mut simtick_pacer) {
     // SAFETY: the pacer is null, or live and not used again.

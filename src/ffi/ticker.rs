@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
-use std::slice;
 
 use super::callbacks::{HostRule, UserData};
-use super::guard::{Exclusive, Reply, answer, construct, guard, required};
+use super::guard::{Exclusive, Reply, answer, array, construct, guard, required};
 use super::status::{SIMTICK_ERR_BUSY, SIMTICK_OK, Status, simtick_status};
 use super::time::{simtick_duration, simtick_time};
 use crate::hint::unlikely;
@@ -223,13 +222,9 @@ pub unsafe extern "C" fn simtick_ticker_fill(
     guard(|| {
         // SAFETY: the ticker is null, or live and this thread's.
         let mut ticker = unsafe { Exclusive::enter(ticker) }?;
-        let ticks = if count == 0 { NonNull::dangling() } else { required(NonNull::new(ticks))? };
-        if count > isize::MAX as usize / size_of::<Time>() {
-            return Err(Error::Argument.into());
-        }
         // SAFETY: the host has room for `count` times, `Time` has their layout, and no ticker reads
         // an element before it has written it.
-        let ticks = unsafe { slice::from_raw_parts_mut(ticks.cast::<Time>().as_ptr(), count) };
+        let ticks = unsafe { &mut *(std::ptr::from_mut(array(ticks, count)?) as *mut [Time]) };
         let (filled, outcome) = ticker.fill(time.checked()?, ticks);
         written.map(|written| written.write(filled));
         Ok(outcome?)

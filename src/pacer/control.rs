@@ -1,16 +1,21 @@
-//! The handle through which other threads steer a pacer.
+//! The handle through which other threads steer a pacer or a timeline.
 
 use std::fmt;
 
-use super::dial::Dial;
-use super::shared::{HALT, POKED, Shared, URGENT};
-use super::speed::Speed;
-use super::stats::Snapshot;
+use super::link::{Home, Link};
+use super::stats::{self, Snapshot};
+use super::trace::{self, TraceRecord};
 use crate::heap::Arc;
-use crate::{Result, Time, sys};
+use crate::sync::Flag;
+use crate::timeline::{Shared, Speed, TimelineRef};
+use crate::{Error, Result, Time};
 
-/// Steers a [`Pacer`](super::Pacer) from any thread. Each call takes effect at once, takes no lock,
-/// allocates nothing, and fails with [`Error::Closed`](crate::Error::Closed) once the pacer is gone.
+/// Steers a [`Pacer`](super::Pacer) or a [`Timeline`](super::Timeline) from any thread. Each call
+/// takes effect at once, takes no lock and allocates nothing. Whatever moves time acts on the whole
+/// timeline.
+///
+/// # Errors
+/// Every call is [`Error::Closed`] once the pacer is gone, or the timeline's run is over.
 ///
 /// ```
 /// use simtick::{Cause, Outcome, Pacer, Time};
@@ -23,67 +28,159 @@ use crate::{Result, Time, sys};
 /// # Ok::<(), simtick::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Control {
-    pub(super) shared: Arc<Shared>,
+pub struct Control(Target);
+
+#[derive(Clone)]
+enum Target {
+    Pacer(Arc<Link>),
+    Timeline(Arc<Shared>),
 }
 
 impl Control {
-    /// Makes every wait report a halt until the pacer is restarted. Safe in a signal handler.
+    pub(super) fn of_pacer(link: Arc<Link>) -> Self {
+        Self(Target::Pacer(link))
+    }
+
+    pub(super) fn of_timeline(shared: Arc<Shared>) -> Self {
+        Self(Target::Timeline(shared))
+    }
+
+    /// Makes every wait of the pacer, or of all the timeline's pacers, report a halt until that is
+    /// cleared. Safe in a signal handler.
     pub fn halt(&self) -> Result<()> {
-        self.shared.post(HALT)
+        match &self.0 {
+            Target::Pacer(link) => link.post(Flag::Halt),
+            Target::Timeline(shared) => shared.check_live().map(|()| shared.halt()),
+        }
     }
 
     /// Makes the pacer read its clock again. Safe in a signal handler.
     pub fn wake(&self) -> Result<()> {
-        self.shared.post(POKED)
+        match &self.0 {
+            Target::Pacer(link) => link.post(Flag::Wake),
+            Target::Timeline(shared) => shared.check_live().map(|()| shared.timeline().wake()),
+        }
     }
 
     /// Freezes time, and forgives any backlog.
     pub fn pause(&self) -> Result<()> {
-        self.turn(URGENT, |dial| dial.with_paused(true, sys::now()))
+        self.timeline()?.set_paused(true)
+    }
+
+    /// Pauses at exactly `time`: every step up to and at it comes, and none after it. A later call
+    /// replaces it, and reaching it or a restart clears it.
+    ///
+    /// # Errors
+    /// [`Error::Past`] if that is before [`now`](Self::now).
+    pub fn pause_at(&self, time: Time) -> Result<()> {
+        self.timeline()?.pause_at(time)
     }
 
     /// Goes on from where time froze, and discards the single steps that are left.
     pub fn resume(&self) -> Result<()> {
-        self.turn(POKED, |dial| dial.with_paused(false, sys::now()))
+        self.timeline()?.set_paused(false)
     }
 
-    /// Lets `count` more ticks, scheduled events or limits through a pause. Outside one it does nothing.
+    /// Lets `count` more ticks, scheduled events or limits through a pause; on a shared timeline,
+    /// the steps of that many more times. Outside a pause it does nothing.
     pub fn step(&self, count: u64) -> Result<()> {
-        self.turn(POKED, |dial| dial.with_steps(count))
+        self.timeline()?.add_steps(count)
     }
 
-    /// Sets the simulated seconds per wall second, and forgives any backlog. Infinity does not wait.
+    /// Sets the simulated seconds per wall second. Infinity does not wait. Up to 250 ms of backlog
+    /// is kept, and the rest is forgiven.
+    ///
+    /// # Errors
+    /// [`Error::Argument`] unless the speed is above zero.
     pub fn set_speed(&self, speed: f64) -> Result<()> {
         let speed = Speed::new(speed)?;
-        self.turn(POKED, |dial| dial.with_speed(speed, sys::now()))
+        self.timeline()?.set_speed(speed)
     }
 
-    /// Sends an event that comes at exactly `time`, which must be after the last step.
+    /// The present simulation time, between steps too. It runs with the clock, waits for a pacer
+    /// that is behind, and goes back only with a restart.
+    pub fn now(&self) -> Result<Time> {
+        match &self.0 {
+            Target::Pacer(link) => link.check().and_then(|_| link.timeline().now()),
+            Target::Timeline(shared) => shared.now_if_live(),
+        }
+    }
+
+    /// Sends an event that comes at exactly `time`.
+    ///
+    /// # Errors
+    /// [`Error::Past`] unless that is after the last step, [`Error::Full`], and
+    /// [`Error::Unsupported`] from a timeline's control, which has no inbox.
     pub fn schedule(&self, time: Time, token: u64) -> Result<()> {
-        self.shared.send(Some(time), token)
+        self.link()?.schedule(time, token)
     }
 
     /// Sends an event that comes as soon as possible, in a pause too.
+    ///
+    /// # Errors
+    /// [`Error::Full`], and [`Error::Unsupported`] from a timeline's control.
     pub fn inject(&self, token: u64) -> Result<()> {
-        self.shared.send(None, token)
+        self.link()?.inject(token)
     }
 
-    /// The pacer's settings, and its statistics as of one step.
+    /// The pacer's settings, and its statistics as of one step. A timeline's has the present time,
+    /// the state and the speeds.
+    #[inline]
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let (halted, dial) = (self.shared.gate.is_halted()?, self.shared.dial());
-        Ok(Snapshot::new(&self.shared.ledger(), &dial, halted))
+        match &self.0 {
+            Target::Pacer(link) => stats::snapshot_of_pacer(link),
+            Target::Timeline(shared) => stats::snapshot_of_timeline(shared),
+        }
     }
 
-    /// Starts the statistics again from zero.
+    /// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero.
     pub fn reset_statistics(&self) -> Result<()> {
-        self.shared.request_reset();
-        self.shared.post(POKED)
+        let forgiven = self.timeline()?.summary().forgiven;
+        match &self.0 {
+            Target::Pacer(link) => link.port().statistics.reset(forgiven),
+            Target::Timeline(shared) => shared.reset_statistics(forgiven),
+        }
+        self.wake()
     }
 
-    fn turn(&self, flags: u64, turn: impl Fn(Dial) -> Dial) -> Result<()> {
-        self.shared.turn_dial(turn);
-        self.shared.post(flags)
+    /// Passes up to `most` of the pacer's trace records, from number `cursor` on, to `each`. Moves
+    /// the cursor past them, and returns how many were overwritten before they could be read.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] unless this is the control of a pacer that has a trace.
+    pub fn read_trace(
+        &self,
+        cursor: &mut u64,
+        each: impl FnMut(TraceRecord),
+        most: usize,
+    ) -> Result<u64> {
+        let link = self.link()?;
+        link.check()?;
+        match &link.home {
+            Home::Shared { shared, place } if link.own_trace.get().is_none() => {
+                trace::read_shared(shared, shared.identity(*place).id, cursor, each, most)
+            }
+            _ => {
+                let ring = link.trace().ok_or(Error::Unsupported)?;
+                Ok(trace::read(ring, 0..u64::MAX, link.clock_offset(), cursor, each, most))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn timeline(&self) -> Result<TimelineRef<'_>> {
+        match &self.0 {
+            Target::Pacer(link) => link.check().map(|_| link.timeline()),
+            Target::Timeline(shared) => shared.check_run().map(|()| shared.timeline()),
+        }
+    }
+
+    #[inline(always)]
+    fn link(&self) -> Result<&Link> {
+        match &self.0 {
+            Target::Pacer(link) => Ok(link),
+            Target::Timeline(shared) => shared.check_run().and(Err(Error::Unsupported)),
+        }
     }
 }
 

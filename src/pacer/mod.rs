@@ -1,70 +1,94 @@
 //! The pacer waits until the next step is due, and says what it is.
 //!
-//! `plan` decides, `wait` passes real time, `shared` talks to the controls, and `run` joins them.
+//! A wait (`run`) goes round three things: `observe` reads the clock and takes in the news, `plan`
+//! decides, and `deliver` hands over the step or `wait` passes time.
 
 mod control;
-mod dial;
+mod deliver;
+mod descriptor;
+mod link;
 #[cfg(all(test, simtick_loom))]
 mod loom_tests;
+mod member;
+mod observe;
 mod plan;
-mod polling;
 mod run;
-mod shared;
-mod speed;
-mod start;
+mod settings;
 mod stats;
 mod step;
+mod steps;
+mod time_left;
+mod timeline;
+mod trace;
 mod wait;
 
 pub use control::Control;
 pub use plan::Overrun;
 pub use stats::{Snapshot, State};
 pub use step::{Cause, Outcome, Step};
+pub use steps::Steps;
+pub use timeline::{PacerInfo, Role, Timeline};
+pub use trace::{TraceKind, TraceRecord};
 pub use wait::{Clock, WaitMode, monotonic_now};
 
 use std::fmt;
 
+use descriptor::Descriptor;
+use link::{Home, Link};
+use member::Member;
 use plan::Planner;
-use shared::Shared;
-use start::{Instant, Start};
-use wait::{HostClock, Waiter, Watch};
+use stats::Stats;
+use trace::Tracer;
+use wait::{HostClock, Waiter};
 
 use crate::heap::{self, Arc};
+use crate::timeline::{self as time_model, Counts, Private};
 use crate::{AnyTicker, Error, Result, Time};
 
 /// Paces one simulation loop. Deadlines are absolute, a step never comes before its own, and time
 /// moves only when a step is returned.
 ///
+/// In a forked child, every call on a pacer of a named [`Timeline`] is [`Error::Closed`].
+///
 /// ```
-/// use simtick::{Cause, Outcome, Pacer, Periodic, Time};
+/// use simtick::{Pacer, Periodic, Time};
 ///
 /// let ticker = Periodic::rate(400, 1, Time::ZERO)?;
 /// let mut pacer = Pacer::new(Some(ticker.into()), Time::ZERO)?;
 /// pacer.control().set_speed(f64::INFINITY)?;
-/// let mut ticks = 0;
-/// while let Outcome::Step(step) = pacer.wait(Some(Time::from_secs(60)), None)? {
-///     match step.cause {
-///         Cause::Limit => break,
-///         _ => ticks += 1,
-///     }
-/// }
-/// assert_eq!(ticks, 24_000);
+/// // The ticks, and the limit.
+/// assert_eq!(pacer.until(Time::from_secs(60)).count(), 24_001);
 /// # Ok::<(), simtick::Error>(())
 /// ```
 pub struct Pacer {
     planner: Planner,
-    shared: Arc<Shared>,
+    stats: Stats,
+    link: Arc<Link>,
+    /// The timeline's state as it was last read, and its version.
+    state: time_model::State,
+    version: u64,
+    /// The state's counts, as far as the statistics have followed them.
+    counts: Counts,
+    /// The last wait's.
+    limit: Option<Time>,
+    unclocked: Unclocked,
     waiter: Waiter,
-    watch: Watch,
     /// None for the monotonic clock.
     clock: Option<HostClock>,
-    /// How the next anchor is set.
-    start: Start,
+    /// None on a private timeline.
+    member: Option<Member>,
+    /// None until the host asks for it.
+    descriptor: Option<Descriptor>,
+    tracer: Tracer,
+}
 
-    /// How many more steps at infinite speed may go without a look at the clock.
-    sprint_left: u32,
-    /// How many were allowed last time. Not zero while snapshots are told to look at the gate.
-    sprint_length: u32,
+/// A run of steps at infinite speed for which the clock is not read. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+struct Unclocked {
+    length: u32,
+    left: u32,
+    /// The monotonic clock at its start.
+    began: u64,
 }
 
 impl Pacer {
@@ -73,94 +97,94 @@ impl Pacer {
     /// The largest inbox.
     pub const MAX_INBOX: usize = 1 << 20;
 
-    /// A pacer at `start`. Without a ticker its only steps are events and limits.
+    /// A pacer at `start`, on a timeline of its own. Without a ticker its only steps are events and
+    /// limits.
+    ///
+    /// # Errors
+    /// [`Error::Memory`] or [`Error::Resource`].
     pub fn new(ticker: Option<AnyTicker>, start: Time) -> Result<Self> {
         Self::with_inbox(ticker, start, Self::DEFAULT_INBOX)
     }
 
-    /// The same, with room for 1 to [`MAX_INBOX`](Self::MAX_INBOX) pending events.
+    /// The same, with room for that many pending events.
+    ///
+    /// # Errors
+    /// Also [`Error::Argument`], unless that is 1 to [`MAX_INBOX`](Self::MAX_INBOX).
     pub fn with_inbox(ticker: Option<AnyTicker>, start: Time, capacity: usize) -> Result<Self> {
+        Self::assemble(ticker, capacity, || Ok((Home::Private(Private::new(start)?), None, start)))
+    }
+
+    /// Allocates all that is large before `find_home`, which others may see.
+    fn assemble(
+        ticker: Option<AnyTicker>,
+        capacity: usize,
+        find_home: impl FnOnce() -> Result<(Home, Option<Member>, Time)>,
+    ) -> Result<Self> {
         if !(1..=Self::MAX_INBOX).contains(&capacity) {
             return Err(Error::Argument);
         }
+        let (mut planner, mut stats) = (Planner::new(ticker, capacity)?, Stats::new()?);
+        let slots = crate::sync::Slots::new(capacity as u32)?;
+        let (home, member, start) = find_home()?;
+        let link = heap::shared(Link::new(home, slots, start))?;
+        planner.restart(start);
+        stats.follow_resets(link.port());
+        stats.restart(start);
+        stats.publish(link.port());
+        let (version, state) = link.timeline().read();
         Ok(Self {
-            planner: Planner::new(ticker, start, capacity)?,
-            shared: heap::shared(Shared::new(start, capacity as u32)?)?,
+            planner,
+            stats,
+            link,
+            state,
+            version,
+            // To the statistics, the first wait is a start.
+            counts: Counts { starts: state.counts.starts.wrapping_sub(1), ..state.counts },
+            limit: None,
+            unclocked: Unclocked::default(),
             waiter: Waiter::new(),
-            watch: Watch::default(),
             clock: None,
-            start: Start::default(),
-            sprint_left: 0,
-            sprint_length: 0,
+            member,
+            descriptor: None,
+            tracer: Tracer::new(&state),
         })
     }
 
     /// A handle for other threads.
     pub fn control(&self) -> Control {
-        Control { shared: self.shared.clone() }
+        Control::of_pacer(self.link.clone())
     }
 
-    /// Says which reading of the pacer's clock, past or future, the current time belongs to.
-    pub fn start_at(&mut self, reading: Time) {
-        self.weigh_anchor(Instant::Reading(reading));
+    /// The time of the last step or restart.
+    #[inline]
+    pub fn time(&self) -> Time {
+        self.planner.sequence.time
     }
 
-    /// Says which calendar instant, as Unix time, the current time belongs to. The next wait
-    /// consults the calendar once; from there the pacer follows its own clock.
-    pub fn start_at_utc(&mut self, unix_time: Time) {
-        self.weigh_anchor(Instant::Calendar(unix_time));
+    /// Fails in a forked child, on a named timeline.
+    #[inline]
+    pub(crate) fn check_process(&self) -> Result<()> {
+        self.link.check_process()
     }
 
-    /// Sets the time, anchors anew at the next wait, and clears a halt that a wait has reported.
-    /// Pending events, speed, pause and the ticker's phase stay.
-    pub fn restart(&mut self, time: Time) {
-        self.weigh_anchor(Instant::FirstWait);
-        self.planner.restart(time);
-        self.shared.gate.restart(self.planner.progress());
-        self.publish();
-    }
-
-    /// Takes the ticks after the current time from another ticker, or from none.
-    pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) {
-        self.planner.set_ticker(ticker);
-        self.watch.ready(&self.shared);
-    }
-
-    /// Chooses what follows an overrun.
-    pub fn set_overrun(&mut self, policy: Overrun) {
-        self.planner.overrun = policy;
-    }
-
-    /// Chooses between sleeping and spinning.
-    pub fn set_wait_mode(&mut self, mode: WaitMode) {
-        self.waiter.mode = mode;
-    }
-
-    /// Paces by the host's clock, anchoring anew at the next wait. Fails only if memory runs out.
-    pub fn set_clock(&mut self, clock: impl Clock + Send + 'static) -> Result<()> {
-        self.clock = Some(HostClock::new(heap::boxed(clock)?));
-        self.weigh_anchor(self.start.instant);
-        Ok(())
-    }
-
-    /// Unties time from the clock until the next wait.
-    fn weigh_anchor(&mut self, instant: Instant) {
-        self.start = Start { instant, toggles: self.shared.dial().toggles };
-        self.end_sprint();
-        self.planner.weigh_anchor(&self.shared.slots);
-        self.watch.ready(&self.shared);
+    /// The restart that this pacer's time belongs to.
+    #[inline(always)]
+    fn generation(&self) -> u64 {
+        self.member.as_ref().map_or(self.state.generation, |member| member.follower.generation())
     }
 }
 
 impl Drop for Pacer {
     fn drop(&mut self) {
-        self.shared.gate.close();
+        if self.link.check_process().is_ok() {
+            self.end_traced_step();
+        }
+        self.link.gate.close();
     }
 }
 
 impl fmt::Debug for Pacer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = self.planner.progress().time;
-        formatter.debug_struct("Pacer").field("time", &time).finish_non_exhaustive()
+        formatter.debug_struct("Pacer").field("time", &self.time()).finish_non_exhaustive()
     }
 }

@@ -1,67 +1,62 @@
-//! A system for the loom model checker. Its clock stands still, so only a ring ends a sleep, and a
-//! lost wake-up is a deadlock that loom reports.
+//! A system for the loom model checker. Its clock stands still, so only `unpark` ends a sleep, and
+//! a lost wake-up is a deadlock that loom reports.
 
-pub use loom::sync::atomic;
+use std::os::fd::BorrowedFd;
 
-use atomic::Ordering::Relaxed;
+use loom::sync::atomic::AtomicU32;
+use loom::sync::atomic::Ordering::Relaxed;
 use loom::sync::{Condvar, Mutex};
 
+pub use super::unsupported::{Descriptor, Lock, Receiver, SharedFile};
 use crate::Result;
-
-pub const LONGEST_SPIN: u64 = 250_000;
 
 pub fn now() -> u64 {
     0
 }
 
-pub struct Bell {
-    rings: atomic::AtomicU32,
+pub fn processor() -> u32 {
+    0
+}
+
+pub struct Parker {
     kernel: Mutex<()>,
     sleeper: Condvar,
 }
 
-impl Bell {
+impl Parker {
     pub fn new() -> Result<Self> {
-        Ok(Self {
-            rings: atomic::AtomicU32::new(0),
-            kernel: Mutex::new(()),
-            sleeper: Condvar::new(),
-        })
+        Ok(Self { kernel: Mutex::new(()), sleeper: Condvar::new() })
     }
 
-    pub fn ticket(&self) -> u32 {
-        self.rings.load(Relaxed)
-    }
-
-    pub fn sleep(&self, ticket: u32, _until: Option<u64>) {
+    pub fn park(&self, word: &AtomicU32, seen: u32, _timeout: Option<u64>) {
         let kernel = self.kernel.lock().unwrap();
-        if self.rings.load(Relaxed) == ticket {
+        if word.load(Relaxed) == seen {
             drop(self.sleeper.wait(kernel));
         }
     }
 
-    pub fn ring(&self) {
-        self.rings.fetch_add(1, Relaxed);
+    pub fn unpark(&self, _: &AtomicU32) {
         let _kernel = self.kernel.lock().unwrap();
         self.sleeper.notify_one();
     }
 }
 
 #[derive(Default)]
-pub struct Alarm {
-    at: Mutex<Option<u64>>,
+pub struct Timer {
+    after: Mutex<Option<u64>>,
 }
 
-impl Alarm {
-    pub fn open(&self) -> Result<i32> {
-        Ok(0)
+impl Timer {
+    pub fn open(&self) -> Result<BorrowedFd<'_>> {
+        // SAFETY: standard input stays open, and nothing uses the descriptor.
+        Ok(unsafe { BorrowedFd::borrow_raw(0) })
     }
 
-    pub fn set(&self, at: Option<u64>) {
-        *self.at.lock().unwrap() = at;
+    pub fn set(&self, after: Option<u64>) {
+        *self.after.lock().unwrap() = after;
     }
 
     pub fn is_readable(&self) -> bool {
-        *self.at.lock().unwrap() == Some(now())
+        *self.after.lock().unwrap() == Some(0)
     }
 }

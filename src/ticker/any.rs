@@ -59,6 +59,25 @@ impl AnyTicker {
         }
     }
 
+    /// [`Ticker::next`], without fixing an origin or remembering the answer.
+    #[inline]
+    pub(crate) fn peek(&mut self, time: Time) -> Result<Time> {
+        match self {
+            Self::Periodic(periodic) => periodic.peek(time),
+            Self::Custom(custom) => custom.next(time),
+            Self::Merged(merged) => merged.peek(time),
+        }
+    }
+
+    /// Makes `origin` the origin of each periodic ticker that has none yet.
+    pub(crate) fn set_default_origin(&mut self, origin: Time) {
+        match self {
+            Self::Periodic(periodic) => periodic.set_default_origin(origin),
+            Self::Custom(_) => {}
+            Self::Merged(merged) => merged.set_default_origin(origin),
+        }
+    }
+
     /// The ticks after `after` and no later than `until`.
     pub(crate) fn stretch(&mut self, after: Time, until: Time) -> Result<Stretch> {
         dispatch!(self, ticker => ticker.stretch(after, until))

@@ -1,7 +1,7 @@
 //! The union of several tickers.
 
 use super::tournament::Tournament;
-use super::{AnyTicker, Stretch, Tick, Ticker};
+use super::{AnyTicker, Stretch, Tick, Ticker, remaining};
 use crate::{Error, Result, Time, heap};
 
 /// The ticks of all its members; ticks that coincide are one tick.
@@ -78,6 +78,24 @@ impl Merged {
 
     pub(super) fn next_tick(&mut self, time: Time) -> Result<Tick> {
         Ok(Tick { time: self.next(time)?, due: self.upcoming_members() })
+    }
+
+    /// Uses the answers that are remembered, as `next` would.
+    pub(super) fn peek(&mut self, time: Time) -> Result<Time> {
+        let remembers = self.asked.is_some_and(|asked| asked <= time);
+        let mut first = None;
+        for (leaf, ticker) in self.leaves.iter_mut().enumerate() {
+            let tick = match self.upcoming.get(leaf) {
+                known if remembers && known.is_none_or(|tick| tick > time) => known,
+                _ => remaining(ticker.peek(time))?,
+            };
+            first = first.into_iter().chain(tick).min();
+        }
+        first.ok_or(Error::End)
+    }
+
+    pub(super) fn set_default_origin(&mut self, origin: Time) {
+        self.leaves.iter_mut().for_each(|leaf| leaf.set_default_origin(origin));
     }
 
     pub(super) fn stretch(&mut self, after: Time, mut until: Time) -> Result<Stretch> {

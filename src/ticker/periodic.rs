@@ -74,6 +74,17 @@ impl Periodic {
         self.shortcut.next(time)
     }
 
+    #[inline]
+    pub(super) fn peek(&mut self, time: Time) -> Result<Time> {
+        if self.anchored { self.next(time) } else { self.clone().next(time) }
+    }
+
+    pub(super) fn set_default_origin(&mut self, origin: Time) {
+        if !self.anchored {
+            *self = self.through(origin);
+        }
+    }
+
     pub(super) fn stretch(&mut self, after: Time, until: Time) -> Result<Stretch> {
         self.query(after, |this| {
             let last = this.index_at(until);

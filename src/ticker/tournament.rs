@@ -51,6 +51,12 @@ impl Tournament {
         (players != 0).then(|| Tick { time: Time::from_parts(secs, nanos), due: players })
     }
 
+    /// None for a player that is out of the game.
+    pub fn get(&self, player: usize) -> Option<Time> {
+        let Node { secs, nanos, .. } = self.nodes[self.nodes.len() / 2 + player];
+        Time::new(secs, nanos).ok()
+    }
+
     /// Gives a player a new time, or takes it out of the game.
     #[inline]
     pub fn set(&mut self, player: usize, time: Option<Time>) {

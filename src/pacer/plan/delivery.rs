@@ -1,142 +1,202 @@
-//! Turning a choice into a step, and moving time once the gate has let it through.
+//! Turning a choice into a step under the overrun policy, and moving on once it is official.
 
-use std::time::Duration;
-
-use super::Planner;
+use super::agenda::token_in;
 use super::choice::Choice;
-use super::sequence::{Planned, Source};
-use crate::pacer::shared::{Progress, SlotId, Slots};
-use crate::pacer::speed::{Wall, time_at};
-use crate::pacer::{Cause, Outcome, Step};
+use super::sequence::{Planned, Source, Upcoming, earliest};
+use super::{LastStep, Planner, Situation};
+use crate::pacer::{Cause, Step};
+use crate::sync::{SlotId, Slots};
 use crate::ticker::Tick;
+use crate::timeline::{Instant, Next, Progress, Span, Timing};
 use crate::{Result, Time};
 
-impl Planner {
-    /// Delivers a choice if `commit` agrees. If not, nothing has changed.
-    #[inline]
-    pub fn deliver(
-        &mut self,
-        choice: Choice,
-        now: Wall,
-        limit: Option<Time>,
-        slots: &Slots,
-        commit: impl FnOnce(Progress) -> bool,
-    ) -> Result<Option<Outcome>> {
-        let outcome = match choice {
-            Choice::Planned { planned, deadline } => {
-                self.deliver_planned(planned, deadline, now, limit, slots, commit)?
-            }
-            Choice::Injected { time, slot, delays_a_due_step } => {
-                let step = Step { time, lag: Duration::ZERO, cause: event(slots, slot) };
-                self.pass(&step, commit).then(|| {
-                    self.sequence.agenda.remove(slots, slot);
-                    let cutoff = self.cutoff.unwrap_or(self.sequence.agenda.received());
-                    self.cutoff = delays_a_due_step.then_some(cutoff);
-                    self.asked_before = self.asked;
-                    // The host has asked for the step that this one delays, and that still counts.
-                    self.asked = self.asked.filter(|_| delays_a_due_step);
-                    self.hand_over(time, now);
-                    Outcome::Step(step)
-                })
-            }
-        };
-        Ok(outcome)
-    }
+/// The one record of a step. Making it changes nothing; the statistics and the trace read it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::pacer) struct Delivery {
+    pub time: Time,
+    pub cause: Cause,
+    pub timing: Timing,
+    /// What the pacer publishes as its next step.
+    pub next: Next,
+    /// Whether the host first asked for it after its deadline.
+    pub overrun: bool,
+    /// How far this and all later deadlines move.
+    pub slip: Span,
+    origin: Origin,
+    upcoming: Upcoming,
+}
 
-    #[inline]
-    fn deliver_planned(
-        &mut self,
-        planned: Planned,
-        mut deadline: Option<Wall>,
-        now: Wall,
-        limit: Option<Time>,
-        slots: &Slots,
-        commit: impl FnOnce(Progress) -> bool,
-    ) -> Result<Option<Outcome>> {
-        let shares_deadline = planned.time == self.sequence.time;
-        let asked = self.asked_before.filter(|_| shares_deadline).or(self.asked);
-        let excused = matches!(planned.source, Source::Event(event) if event.was_sent_late());
-        let overrun =
-            deadline.zip(asked).filter(|_| !excused).map_or(0, |(due, asked)| asked.min(now) - due);
+#[derive(Clone, Copy, Debug)]
+enum Origin {
+    /// With the slot of an event, and when the host asked for the first step at this time.
+    Planned(Option<SlotId>, Option<Instant>),
+    Injected {
+        slot: SlotId,
+        delays_a_due_step: bool,
+    },
+}
 
-        let mut time = planned.time;
-        let cause = match planned.source {
-            Source::Event(scheduled) => event(slots, scheduled.slot),
-            Source::Tick { due } if self.overrun.skips(overrun) => {
-                let injected = self.sequence.agenda.first_injected(slots);
-                let until = time_at(self.position_at(now))
-                    .min(injected.map_or(Time::MAX, |first| first.position));
-                let (tick, skipped) = self.sequence.skip(Tick { time, due }, until, limit)?;
-                (time, deadline) = (tick.time, Some(self.timeline.deadline(tick.time)));
-                Cause::Tick { due: tick.due, skipped }
-            }
-            Source::Tick { due } => Cause::Tick { due, skipped: 0 },
-            Source::Limit => Cause::Limit,
-        };
-        let lag = deadline.map_or(0, |deadline| now - deadline);
-        let step = Step { time, lag: Time::saturating_from_nanos(lag).into(), cause };
-        if !self.pass(&step, commit) {
-            return Ok(None);
-        }
-
-        if let Source::Event(scheduled) = planned.source {
-            self.sequence.agenda.remove(slots, scheduled.slot);
-        }
-        if deadline.is_some() {
-            let slip = self.overrun.slip(overrun);
-            self.timeline.wall += slip;
-            self.stats.forgive(slip);
-            self.stats.record_lag(lag, overrun > 0);
-        }
-        self.steps_taken += u64::from(self.dial.is_paused());
-        (self.asked_before, self.asked, self.cutoff) = (asked, None, None);
-        self.hand_over(time, now);
-        Ok(Some(if self.overrun.fails(lag) { Outcome::Late(step) } else { Outcome::Step(step) }))
-    }
-
-    /// The next tick or limit with no look at the clock, for when `can_sprint`. Anything else,
-    /// errors too, is left to the full path.
+impl Delivery {
     #[inline(always)]
-    pub fn sprint(
-        &mut self,
-        limit: Option<Time>,
-        commit: impl FnOnce(Progress) -> bool,
-    ) -> Option<Step> {
-        self.sequence.ask_ticker().ok()?;
-        let Planned { time, source } = self.sequence.planned(limit)?;
-        let cause = match source {
-            Source::Tick { due } => Cause::Tick { due, skipped: 0 },
-            Source::Limit if time >= self.sequence.time => Cause::Limit,
-            _ => return None,
-        };
-        let step = Step { time, lag: Duration::ZERO, cause };
-        self.pass(&step, commit).then_some(step)
+    pub fn progress(&self) -> Progress {
+        Progress { time: self.time, next: self.next }
     }
 
     #[inline(always)]
-    fn pass(&mut self, step: &Step, commit: impl FnOnce(Progress) -> bool) -> bool {
-        let is_tick = matches!(step.cause, Cause::Tick { .. });
-        if !commit(Progress {
-            time: step.time,
-            ticks: self.stats.ledger.ticks + u64::from(is_tick),
-        }) {
-            return false;
-        }
-        self.sequence.pass(step.time, is_tick);
-        self.stats.count(step);
-        true
-    }
-
-    #[inline]
-    fn hand_over(&mut self, time: Time, now: Wall) {
-        (self.settled, self.waiting) = (now, false);
-        if self.timeline.pace.is_some() {
-            self.stats.end_wait(now);
-        }
-        self.stats.measure_speed(now, time);
+    pub fn deadline(&self) -> Option<Instant> {
+        if let Timing::Deadline(deadline) = self.timing { Some(deadline) } else { None }
     }
 }
 
-fn event(slots: &Slots, slot: SlotId) -> Cause {
-    Cause::Event { token: slots[slot].token() }
+impl Planner {
+    /// Unless `may_call_host`, a custom ticker is not asked about the ticks after this step.
+    #[inline(always)]
+    pub fn delivery(
+        &mut self,
+        choice: Choice,
+        at: &Situation,
+        may_call_host: bool,
+    ) -> Result<Delivery> {
+        let (mut planned, mut timing) = match choice {
+            Choice::Planned { planned, timing } => (planned, timing),
+            Choice::Injected { time, slot, delays_a_due_step } => {
+                return Ok(Delivery {
+                    time,
+                    cause: Cause::Event { token: token_in(at.slots, slot) },
+                    timing: Timing::Free,
+                    next: self.sequence.next(at.limit),
+                    overrun: false,
+                    slip: Span::ZERO,
+                    origin: Origin::Injected { slot, delays_a_due_step },
+                    upcoming: self.sequence.upcoming,
+                });
+            }
+        };
+        let shares_deadline = planned.time == self.sequence.time;
+        let asked = self.asked_before.filter(|_| shares_deadline).or(self.asked);
+        let excused = matches!(planned.source, Source::Event(event) if event.was_sent_late());
+        // How late the host asked, and how late it is now.
+        let (overrun, lag) = match timing {
+            Timing::Deadline(due) if !excused => {
+                (asked.unwrap_or(at.clock).min(at.clock) - due, at.clock - due)
+            }
+            _ => (Span::ZERO, Span::ZERO),
+        };
+        let may_look_ahead = may_call_host || !self.sequence.is_custom();
+
+        let (cause, slot) = match planned.source {
+            Source::Event(event) => {
+                (Cause::Event { token: token_in(at.slots, event.slot) }, Some(event.slot))
+            }
+            Source::Limit => (Cause::Limit, None),
+            Source::Tick { due } if may_look_ahead && self.skips(lag, timing, at) => {
+                let (tick, skipped) = self.skip(Tick { time: planned.time, due }, at)?;
+                (planned.time, timing) = (tick.time, at.timing(tick.time));
+                (Cause::Tick { due: tick.due, skipped }, None)
+            }
+            Source::Tick { due } => (Cause::Tick { due, skipped: 0 }, None),
+        };
+        let (upcoming, next) = self.sequence.after(&planned, at.limit);
+        let mut slip = self.overrun.slip(overrun);
+        if self.overrun.slip(lag) > slip
+            && may_look_ahead
+            && self.is_next_due(&planned, upcoming, next, at)?
+        {
+            slip = self.overrun.slip(lag);
+        }
+        let (time, overrun, origin) =
+            (planned.time, overrun > Span::ZERO, Origin::Planned(slot, asked));
+        Ok(Delivery { time, cause, timing, next, overrun, slip, origin, upcoming })
+    }
+
+    /// An observer that cannot be late still skips, to keep up with the members.
+    #[inline(always)]
+    fn skips(&self, lag: Span, timing: Timing, at: &Situation) -> bool {
+        match timing {
+            Timing::Deadline(_) => self.overrun.skips(lag),
+            _ => at.is_observer() && matches!(self.overrun, super::Overrun::Skip(_)),
+        }
+    }
+
+    /// A tick is due only when the clock and the order allow it, and no injection comes before it.
+    #[inline(never)]
+    fn skip(&mut self, first: Tick, at: &Situation) -> Result<(Tick, u64)> {
+        let injected = self.sequence.agenda.first_injected(at.slots).map(|first| first.sent_at);
+        let allowed = at.follower.map(|follower| follower.allowed_until(at.state));
+        let due = at.state.due_until(at.clock, at.generation);
+        self.sequence.skip(
+            first,
+            [injected, allowed].into_iter().flatten().fold(due, Time::min),
+            at.limit,
+        )
+    }
+
+    /// Whether a step at a later time is due too. Of steps at one time, that is true only of the last.
+    #[inline(never)]
+    fn is_next_due(
+        &mut self,
+        step: &Planned,
+        upcoming: Upcoming,
+        next: Next,
+        at: &Situation,
+    ) -> Result<bool> {
+        let next = match next {
+            Next::At(time) => Some(time),
+            Next::Nothing => None,
+            Next::Unknown => {
+                let limit = at.limit.filter(|_| !matches!(step.source, Source::Limit));
+                let tick = self.sequence.peek_tick(upcoming, step.time)?;
+                earliest(step.time, tick, self.sequence.agenda.first_scheduled(), limit)
+            }
+        };
+        let timing = next.filter(|&next| next > step.time).map(|next| at.timing(next));
+        Ok(matches!(timing, Some(Timing::Deadline(due)) if due <= at.clock))
+    }
+
+    /// Moves past a step that has been made official.
+    #[inline(always)]
+    pub fn pass(&mut self, delivery: &Delivery, slots: &Slots) {
+        (self.sequence.time, self.sequence.upcoming) = (delivery.time, delivery.upcoming);
+        match delivery.origin {
+            Origin::Planned(slot, asked) => {
+                if let Some(slot) = slot {
+                    self.sequence.agenda.remove(slots, slot);
+                }
+                (self.asked_before, self.asked, self.cutoff) = (asked, None, None);
+                self.last =
+                    if delivery.cause == Cause::Limit { LastStep::Limit } else { LastStep::Other };
+            }
+            Origin::Injected { slot, delays_a_due_step } => {
+                self.sequence.agenda.remove(slots, slot);
+                let cutoff = self.cutoff.unwrap_or(self.sequence.agenda.received());
+                self.cutoff = delays_a_due_step.then_some(cutoff);
+                self.asked_before = self.asked;
+                // The host has asked for the step that this one delays, and that still counts.
+                self.asked = self.asked.filter(|_| delays_a_due_step);
+                self.last = LastStep::Injection;
+            }
+        }
+    }
+
+    /// The next tick or limit, if `is_free` says that it needs no clock and `commit` takes it.
+    /// For a planner that `is_plain`.
+    #[inline(always)]
+    pub fn pass_unclocked(
+        &mut self,
+        limit: Option<Time>,
+        is_free: impl FnOnce(Time) -> bool,
+        commit: impl FnOnce(Progress, Cause) -> bool,
+    ) -> Option<Step> {
+        let planned = self.sequence.planned(limit).filter(|planned| is_free(planned.time))?;
+        let cause = match planned.source {
+            Source::Tick { due } => Cause::Tick { due, skipped: 0 },
+            Source::Limit => Cause::Limit,
+            Source::Event(_) => return None,
+        };
+        let (upcoming, next) = self.sequence.after(&planned, limit);
+        commit(Progress { time: planned.time, next }, cause).then(|| {
+            (self.sequence.time, self.sequence.upcoming) = (planned.time, upcoming);
+            Step::unpaced(planned.time, cause)
+        })
+    }
 }

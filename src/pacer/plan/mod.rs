@@ -1,113 +1,108 @@
-//! The pacer's decisions. This code is handed clock readings, and never reads a clock or sleeps.
+//! One pacer's decisions. This code is handed clock readings, and never reads a clock or sleeps.
 //!
-//! `news` takes in what the controls did, `choice` picks the next step, and `delivery` applies the
-//! overrun policy and moves time.
+//! `sequence` orders the ticks, events and limits, `choice` says whether the next is due, and
+//! `delivery` applies the overrun policy and moves on.
 
 mod agenda;
 mod choice;
 mod delivery;
-mod news;
 mod overrun;
 mod sequence;
-#[cfg(all(test, not(simtick_loom)))]
-mod tests;
-mod timeline;
 
-pub(super) use choice::Verdict;
-pub(super) use news::News;
+pub(super) use agenda::Event;
+pub(super) use choice::{Choice, Verdict};
+pub(super) use delivery::Delivery;
 pub use overrun::Overrun;
 
 use sequence::Sequence;
-use timeline::Timeline;
 
-use super::dial::Dial;
-use super::shared::{Progress, Slots};
-use super::speed::Wall;
-use super::stats::Stats;
+use crate::sync::Slots;
+use crate::timeline::{Follower, Instant, State, Timing};
 use crate::{AnyTicker, Result, Time};
 
 pub(super) struct Planner {
-    pub stats: Stats,
+    pub sequence: Sequence,
     pub overrun: Overrun,
-    sequence: Sequence,
-    /// Means nothing unless `anchored`.
-    timeline: Timeline,
-    anchored: bool,
-    /// Whether the clock has reached the anchor, which even infinite speed waits for.
-    started: bool,
-    /// The settings that `timeline` follows.
-    dial: Dial,
-    /// The single steps taken in the current pause.
-    steps_taken: u64,
-    /// The clock at the last step. News is never dated earlier, however long its sender was held up.
-    settled: Wall,
     /// When the host first asked for the next step.
-    asked: Option<Wall>,
-    /// Whether it has asked for anything since it was last handed a step.
-    waiting: bool,
+    asked: Option<Instant>,
     /// When it first asked for the last one. Steps at one time share a deadline, so that counts.
-    asked_before: Option<Wall>,
+    asked_before: Option<Instant>,
     /// While a due step waits behind injections: the serial number of the first that waits for it.
     cutoff: Option<u64>,
+    last: LastStep,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LastStep {
+    Injection,
+    Limit,
+    Other,
+}
+
+/// All that a decision depends on, besides the planner itself.
+#[derive(Clone, Copy)]
+pub(super) struct Situation<'a> {
+    pub state: &'a State,
+    /// The one that the pacer is in, which on a shared timeline may have ended.
+    pub generation: u64,
+    pub clock: Instant,
+    pub limit: Option<Time>,
+    pub slots: &'a Slots,
+    /// On a shared timeline.
+    pub follower: Option<&'a Follower>,
 }
 
 impl Planner {
-    pub fn new(ticker: Option<AnyTicker>, start: Time, capacity: usize) -> Result<Self> {
+    pub fn new(ticker: Option<AnyTicker>, capacity: usize) -> Result<Self> {
         Ok(Self {
-            stats: Stats::new()?,
+            sequence: Sequence::new(ticker, capacity)?,
             overrun: Overrun::default(),
-            sequence: Sequence::new(ticker, start, capacity)?,
-            timeline: Timeline { wall: 0, position: 0, pace: None },
-            anchored: false,
-            started: false,
-            dial: Dial::INITIAL,
-            steps_taken: 0,
-            settled: 0,
             asked: None,
-            waiting: false,
             asked_before: None,
             cutoff: None,
+            last: LastStep::Other,
         })
     }
 
-    #[inline]
-    pub fn progress(&self) -> Progress {
-        Progress { time: self.sequence.time, ticks: self.stats.ledger.ticks }
+    /// Notes that the host is ready for the next step.
+    #[inline(always)]
+    pub fn ask(&mut self, clock: Instant) {
+        self.asked.get_or_insert(clock);
     }
 
-    pub fn is_anchored(&self) -> bool {
-        self.anchored
+    /// Comes before the line changes. A step that was asked for in time stays so, wherever the
+    /// change puts its deadline.
+    pub fn leave_line(&mut self, state: &State, generation: u64, limit: Option<Time>) {
+        let next = self.sequence.planned(limit).map(|planned| planned.time);
+        for (asked, time) in
+            [(&mut self.asked, next), (&mut self.asked_before, Some(self.sequence.time))]
+        {
+            let timing = time.map(|time| state.timing(time, generation));
+            if !matches!((*asked, timing), (Some(asked), Some(Timing::Deadline(due))) if asked > due)
+            {
+                *asked = asked.and(Some(Instant::DISTANT_PAST));
+            }
+        }
     }
 
-    pub fn is_paused(&self) -> bool {
-        self.dial.is_paused()
-    }
-
-    pub fn would_call_host(&self) -> bool {
-        self.sequence.would_call_host()
-    }
-
-    /// Unties time from the clock until the next wait.
-    pub fn weigh_anchor(&mut self, slots: &Slots) {
-        (self.anchored, self.asked, self.asked_before, self.cutoff) = (false, None, None, None);
-        self.sequence.agenda.forget_positions(slots);
+    /// For when time is untied from the clock.
+    pub fn forget_clock(&mut self) {
+        (self.asked, self.asked_before, self.cutoff) = (None, None, None);
+        self.sequence.agenda.forget_dates();
     }
 
     pub fn restart(&mut self, time: Time) {
+        self.forget_clock();
         self.sequence.restart(time);
+        self.last = LastStep::Other;
     }
 
-    pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) {
-        self.sequence.set_ticker(ticker);
+    pub fn follows_injection(&self) -> bool {
+        self.last == LastStep::Injection
     }
 
-    /// Notes that the host is ready for the next step.
-    #[inline]
-    pub fn ask(&mut self, now: Wall) {
-        self.started |= now >= self.timeline.wall;
-        self.asked.get_or_insert(now);
-        if !std::mem::replace(&mut self.waiting, true) && self.timeline.pace.is_some() {
-            self.stats.end_work(now);
-        }
+    /// Whether ticks and limits need nothing but the timeline's leave.
+    pub fn is_plain(&self) -> bool {
+        self.cutoff.is_none() && !self.sequence.agenda.has_injected()
     }
 }

@@ -1,43 +1,44 @@
-//! What to do about a step that the host asked for too late.
+//! What to do about a step that is behind.
 
 use std::time::Duration;
 
-use crate::pacer::speed::Wall;
+use crate::timeline::Span;
 
 /// The answer to an overrun: a step whose deadline had passed when the host first asked for it.
+///
+/// `Skip` and `Slip` also act on a step that was asked for in time, if it is delivered so late that
+/// the step after it is due too. The tolerance then applies to its lag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Overrun {
     /// Delivers every step, without waiting until the backlog is gone.
     #[default]
     CatchUp,
-    /// Drops all but the latest due tick, if the overrun is longer than this.
+    /// Drops all but the latest due tick, if the first is later than this.
     Skip(Duration),
     /// Keeps this much backlog, and moves all later deadlines by the rest.
     Slip(Duration),
-    /// Catches up, but reports each step whose lag, from any cause, is longer than this.
+    /// Catches up, but marks each step as [`late`](crate::Step::late) whose lag, from any cause,
+    /// is longer than this.
     Fail(Duration),
 }
 
 impl Overrun {
-    #[inline]
-    pub(super) fn skips(self, overrun: Wall) -> bool {
-        matches!(self, Self::Skip(tolerance) if overrun > nanos(tolerance))
+    #[inline(always)]
+    pub(super) fn skips(self, lag: Span) -> bool {
+        matches!(self, Self::Skip(tolerance) if lag > tolerance.into())
     }
 
-    #[inline]
-    pub(super) fn slip(self, overrun: Wall) -> Wall {
+    #[inline(always)]
+    pub(super) fn slip(self, behind: Span) -> Span {
         match self {
-            Self::Slip(tolerance) => (overrun - nanos(tolerance)).max(0),
-            _ => 0,
+            Self::Slip(tolerance) => (behind - tolerance.into()).max(Span::ZERO),
+            _ => Span::ZERO,
         }
     }
 
-    #[inline]
-    pub(super) fn fails(self, lag: Wall) -> bool {
-        matches!(self, Self::Fail(tolerance) if lag > nanos(tolerance))
+    #[inline(always)]
+    pub(in crate::pacer) fn fails(self, lag: Duration) -> bool {
+        matches!(self, Self::Fail(tolerance) if lag > tolerance)
     }
-}
-
-fn nanos(tolerance: Duration) -> Wall {
-    tolerance.as_nanos() as Wall
 }

@@ -1,13 +1,14 @@
-//! The order of steps, with no clock involved: which tick, scheduled event or limit is next.
+//! The order of one pacer's steps, with no clock involved: which tick, scheduled event or limit is next.
 
 use super::agenda::{Agenda, Scheduled};
 use crate::ticker::{Tick, remaining};
+use crate::timeline::{Next, earlier};
 use crate::{AnyTicker, Error, Result, Time};
 
 /// A step that has a time of its own, which an injection has not.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::pacer) struct Planned {
-    pub(super) time: Time,
+    pub time: Time,
     pub(super) source: Source,
 }
 
@@ -18,28 +19,64 @@ pub(super) enum Source {
     Limit,
 }
 
-pub(super) struct Sequence {
+/// What is known of the next tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Upcoming {
+    Tick(Tick),
+    /// The ticker has yet to be asked.
+    Unknown,
+    /// There is no ticker.
+    Nothing,
+    /// The ticker has said why it has no more.
+    Ended(Error),
+}
+
+impl Upcoming {
+    #[inline(always)]
+    fn time(self) -> Option<Time> {
+        if let Self::Tick(tick) = self { Some(tick.time) } else { None }
+    }
+}
+
+pub(in crate::pacer) struct Sequence {
     /// The time of the last step or restart.
     pub time: Time,
     pub agenda: Agenda,
     ticker: Option<AnyTicker>,
-    /// The next tick, once the ticker has been asked for it.
-    upcoming: Option<Tick>,
-    /// Why the ticker has no next tick, once it has said so.
-    pub ending: Option<Error>,
+    pub(super) upcoming: Upcoming,
 }
 
 impl Sequence {
-    pub fn new(ticker: Option<AnyTicker>, time: Time, capacity: usize) -> Result<Self> {
-        Ok(Self { time, agenda: Agenda::new(capacity)?, ticker, upcoming: None, ending: None })
+    pub(super) fn new(ticker: Option<AnyTicker>, capacity: usize) -> Result<Self> {
+        let agenda = Agenda::new(capacity)?;
+        Ok(Self { time: Time::ZERO, agenda, ticker, upcoming: Upcoming::Unknown })
+    }
+
+    /// Finds what would make a wait fail, before that wait changes anything. From then on the next
+    /// tick is known.
+    #[inline(always)]
+    pub fn prepare(&mut self, limit: Option<Time>) -> Result<()> {
+        self.check(limit)?;
+        if let Upcoming::Unknown = self.upcoming {
+            self.upcoming = self.ask_ticker(self.time)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn check(&self, limit: Option<Time>) -> Result<()> {
+        if limit.is_some_and(|limit| limit < self.time) { Err(Error::Past) } else { Ok(()) }
     }
 
     /// The earliest of the three. At equal times the event is first and the limit last.
-    /// The ticker must have been asked.
     #[inline(always)]
     pub fn planned(&self, limit: Option<Time>) -> Option<Planned> {
-        let mut first =
-            self.upcoming.map(|Tick { time, due }| Planned { time, source: Source::Tick { due } });
+        let mut first = match self.upcoming {
+            Upcoming::Tick(Tick { time, due }) => {
+                Some(Planned { time, source: Source::Tick { due } })
+            }
+            _ => None,
+        };
         if let Some(time) = limit
             && first.is_none_or(|tick| time < tick.time)
         {
@@ -55,41 +92,100 @@ impl Sequence {
         first
     }
 
-    /// Asks for each tick once, and as late as can be: a custom rule may depend on the model's state.
+    /// The time of the next step, as far as it can be told without calling the host.
     #[inline(always)]
-    pub fn ask_ticker(&mut self) -> Result<()> {
-        let (None, Some(ticker)) = (self.upcoming, &mut self.ticker) else { return Ok(()) };
-        if let Some(time) = ticker.next_by_shortcut(self.time) {
-            self.upcoming = Some(Tick { time, due: 1 });
-            return Ok(());
+    pub fn next(&mut self, limit: Option<Time>) -> Next {
+        if self.would_call_host() {
+            return Next::Unknown;
         }
-        self.ask_ticker_in_general()
+        self.peek(limit).ok().flatten().map_or(Next::Nothing, Next::At)
+    }
+
+    /// The time of the next step. A custom ticker is asked, but nothing is kept.
+    #[inline(always)]
+    pub fn peek(&mut self, limit: Option<Time>) -> Result<Option<Time>> {
+        let tick = self.peek_tick(self.upcoming, self.time)?;
+        Ok(earliest(self.time, tick, self.agenda.first_scheduled(), limit))
+    }
+
+    /// `upcoming` is what is known of the tick after `time`.
+    #[inline(always)]
+    pub(super) fn peek_tick(&mut self, upcoming: Upcoming, time: Time) -> Result<Option<Time>> {
+        match (upcoming, &mut self.ticker) {
+            (Upcoming::Unknown, Some(ticker)) => remaining(ticker.peek(time)),
+            _ => Ok(upcoming.time()),
+        }
+    }
+
+    /// What follows a step, which is yet to be passed. A custom ticker is asked for each tick as
+    /// late as can be, since its rule may depend on the model's state.
+    #[inline(always)]
+    pub(super) fn after(&mut self, step: &Planned, limit: Option<Time>) -> (Upcoming, Next) {
+        let (upcoming, event) = match step.source {
+            Source::Limit => return (self.upcoming, Next::Unknown),
+            Source::Event(_) => (self.upcoming, self.agenda.second_scheduled()),
+            Source::Tick { .. } => (self.tick_after(step.time), self.agenda.first_scheduled()),
+        };
+        if let Upcoming::Unknown = upcoming {
+            return (upcoming, Next::Unknown);
+        }
+        (
+            upcoming,
+            earliest(step.time, upcoming.time(), event, limit).map_or(Next::Nothing, Next::At),
+        )
+    }
+
+    #[inline(always)]
+    fn tick_after(&mut self, time: Time) -> Upcoming {
+        match self.ticker.as_mut().and_then(|ticker| ticker.next_by_shortcut(time)) {
+            Some(time) => Upcoming::Tick(Tick { time, due: 1 }),
+            None if self.is_custom() => Upcoming::Unknown,
+            None => self.ask_ticker(time).unwrap_or(Upcoming::Unknown),
+        }
     }
 
     #[inline(never)]
-    fn ask_ticker_in_general(&mut self) -> Result<()> {
-        if let (None, Some(ticker)) = (self.ending, &mut self.ticker) {
-            let answer = ticker.next_tick(self.time);
-            (self.upcoming, self.ending) = (remaining(answer)?, answer.err());
-        }
-        Ok(())
+    fn ask_ticker(&mut self, time: Time) -> Result<Upcoming> {
+        let Some(ticker) = &mut self.ticker else { return Ok(Upcoming::Nothing) };
+        let answer = ticker.next_tick(time);
+        remaining(answer).map(|_| answer.map_or_else(Upcoming::Ended, Upcoming::Tick))
     }
 
     /// Whether planning the next step would call the host.
+    #[inline(always)]
     pub fn would_call_host(&self) -> bool {
-        self.upcoming.is_none()
-            && self.ending.is_none()
-            && self.ticker.as_ref().is_some_and(AnyTicker::is_custom)
+        matches!(self.upcoming, Upcoming::Unknown) && self.is_custom()
+    }
+
+    #[inline(always)]
+    pub fn is_custom(&self) -> bool {
+        self.ticker.as_ref().is_some_and(AnyTicker::is_custom)
+    }
+
+    /// Whether there is a ticker, which then has an end to report when no step is left.
+    pub fn has_ticker(&self) -> bool {
+        self.ticker.is_some()
     }
 
     /// The last tick that can stand for `first` and those up to `until`, without passing an event or
     /// the limit, and how many it stands for besides itself.
-    pub fn skip(&mut self, first: Tick, until: Time, limit: Option<Time>) -> Result<(Tick, u64)> {
+    pub(super) fn skip(
+        &mut self,
+        first: Tick,
+        until: Time,
+        limit: Option<Time>,
+    ) -> Result<(Tick, u64)> {
         let before_event =
             self.agenda.first_scheduled().and_then(|event| event.time().just_before());
         let until = [before_event, limit].into_iter().flatten().fold(until, Time::min);
-        let Some(ticker) = &mut self.ticker else { return Ok((first, 0)) };
-        let rest = ticker.stretch(first.time, until.max(first.time))?;
+        let Some(ticker) = self.ticker.as_mut().filter(|_| until > first.time) else {
+            return Ok((first, 0));
+        };
+        // Mostly there is nothing to skip, and the shortcut is the quickest to say so.
+        if ticker.next_by_shortcut(first.time).is_some_and(|second| second > until) {
+            return Ok((first, 0));
+        }
+        let rest = ticker.stretch(first.time, until)?;
         if rest.due == 0 {
             return Ok((first, 0));
         }
@@ -97,26 +193,29 @@ impl Sequence {
         Ok((Tick { time: rest.last, due: first.due | rest.due }, skipped))
     }
 
-    #[inline]
-    pub fn pass(&mut self, time: Time, is_tick: bool) {
-        self.time = time;
-        if is_tick {
-            self.upcoming = None;
-        }
-    }
-
     /// A tick at the current time that has not been returned is kept.
-    pub fn restart(&mut self, time: Time) {
-        self.upcoming = self.tick_owed().filter(|_| time == self.time);
-        (self.time, self.ending) = (time, None);
+    pub(super) fn restart(&mut self, time: Time) {
+        self.upcoming = if time == self.time { self.tick_owed() } else { Upcoming::Unknown };
+        self.time = time;
     }
 
     /// The old ticker owns the times up to the current one, and the new ticker the rest.
     pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) {
-        (self.upcoming, self.ticker, self.ending) = (self.tick_owed(), ticker, None);
+        (self.upcoming, self.ticker) = (self.tick_owed(), ticker);
     }
 
-    fn tick_owed(&self) -> Option<Tick> {
-        self.upcoming.filter(|tick| tick.time == self.time)
+    fn tick_owed(&self) -> Upcoming {
+        if self.upcoming.time() == Some(self.time) { self.upcoming } else { Upcoming::Unknown }
     }
+}
+
+/// The first of the three, for a pacer at `time`.
+#[inline(always)]
+pub(super) fn earliest(
+    time: Time,
+    tick: Option<Time>,
+    event: Option<Scheduled>,
+    limit: Option<Time>,
+) -> Option<Time> {
+    earlier(earlier(tick, limit), event.map(|event| event.time().max(time)))
 }

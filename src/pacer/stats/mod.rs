@@ -1,105 +1,172 @@
 //! Keeping the statistics, on the pacer's thread and in constant memory.
 
+mod figures;
 mod histogram;
-mod ledger;
 mod snapshot;
+mod speedometer;
 
-pub(super) use ledger::Ledger;
 pub use snapshot::{Snapshot, State};
+pub(super) use snapshot::{snapshot_of_pacer, snapshot_of_place, snapshot_of_timeline};
 
+use figures::Figures;
 use histogram::Histogram;
+use speedometer::{Mark, Speedometer};
 
-use super::speed::Wall;
 use super::{Cause, Step};
+use crate::timeline::{self, Instant, Port, Rate, Span};
 use crate::{Result, Time};
 
 pub(super) struct Stats {
-    /// All but `time` and `sprinting`, which are not statistics and are filled in for publishing.
-    pub ledger: Ledger,
+    pub figures: Figures,
     lateness: Histogram,
-    /// The clock reading and the time from which the achieved speed is measured.
-    speed_baseline: (Wall, Time),
-    /// When the host was last handed a step, or last began to wait for one.
-    handover: Wall,
+    speedometer: Speedometer,
+    host: Host,
+}
+
+/// What the host is doing. `since` counts only the time that the timeline has followed the clock.
+#[derive(Clone, Copy, Debug)]
+enum Host {
+    /// It is working, and nobody knows since when.
+    Unmeasured,
+    Working {
+        since: u64,
+        released: Instant,
+    },
+    /// With how long it worked before that.
+    Waiting {
+        since: u64,
+        worked: Span,
+    },
 }
 
 impl Stats {
     pub fn new() -> Result<Self> {
-        let (ledger, lateness) = (Ledger::default(), Histogram::new()?);
-        Ok(Self { ledger, lateness, speed_baseline: (0, Time::ZERO), handover: 0 })
+        let (figures, lateness) = (Figures::default(), Histogram::new()?);
+        Ok(Self { figures, lateness, speedometer: Speedometer::default(), host: Host::Unmeasured })
     }
 
-    pub fn follow_resets(&mut self, resets: u64) -> bool {
-        let was_reset = self.ledger.follow_resets(resets);
+    #[inline(always)]
+    pub fn publish(&self, port: &Port) {
+        port.statistics.figures.publish(self.figures.to_words());
+    }
+
+    pub fn restart(&mut self, time: Time) {
+        (self.figures.time, self.host) = (time, Host::Unmeasured);
+    }
+
+    /// For when the host's present work cannot be timed.
+    #[inline]
+    pub fn stop_timing(&mut self) {
+        self.host = Host::Unmeasured;
+    }
+
+    /// Says whether there has been one.
+    #[inline(always)]
+    pub fn follow_resets(&mut self, port: &Port) -> bool {
+        let was_reset = self.figures.follow_resets(port.statistics.resets());
         if was_reset {
             self.lateness.clear();
         }
         was_reset
     }
 
-    /// Measures speed and load from here on.
-    pub fn set_baseline(&mut self, wall: Wall, time: Time) {
-        (self.speed_baseline, self.handover) = ((wall, time), wall);
-        self.ledger.achieved_speed = 0.0;
+    /// Measures the achieved speed from `time` at that reading.
+    pub fn set_baseline(&mut self, clock: Instant, time: Time) {
+        (self.speedometer.baseline, self.figures.achieved_speed) = (Mark { clock, time }, 0.0);
     }
 
-    pub fn forgive(&mut self, backlog: Wall) {
-        add_span(&mut self.ledger.forgiven, backlog);
+    /// Measures the recent speed from the baseline as well.
+    pub fn forget_recent(&mut self) {
+        self.speedometer.start_again(self.speedometer.baseline);
+        self.figures.recent_speed = 0.0;
     }
 
-    /// The host has finished its work, and asks for a step.
-    #[inline]
-    pub fn end_work(&mut self, now: Wall) {
-        add_span(&mut self.ledger.working, now - self.handover);
-        self.handover = now.max(self.handover);
+    /// Leaves the time before that moment out of the load.
+    pub fn time_load_from(&mut self, paced: u64) {
+        if let Host::Working { since, .. } | Host::Waiting { since, .. } = &mut self.host {
+            *since = paced;
+        }
     }
 
-    /// The host gets a step.
-    #[inline]
-    pub fn end_wait(&mut self, now: Wall) {
-        add_span(&mut self.ledger.waiting, now - self.handover);
-        self.handover = now.max(self.handover);
+    /// The host asks for a step.
+    #[inline(always)]
+    pub fn ask(&mut self, clock: Instant, state: &timeline::State) {
+        let (mut since, worked) = match self.host {
+            Host::Waiting { .. } => return,
+            Host::Unmeasured => (state.paced_at(clock), Span::ZERO),
+            Host::Working { since, released } => (since, clock - released),
+        };
+        add_until(&mut self.figures.working, &mut since, state.paced_at(clock));
+        self.host = Host::Waiting { since, worked };
     }
 
-    #[inline]
-    pub fn count(&mut self, step: &Step) {
-        match step.cause {
-            Cause::Event { .. } => self.ledger.events += 1,
+    /// How long the host worked before it asked for the step to come.
+    #[inline(always)]
+    pub fn worked(&self) -> Span {
+        if let Host::Waiting { worked, .. } = self.host { worked } else { Span::ZERO }
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, cause: Cause) {
+        match cause {
+            Cause::Event { .. } => self.figures.events += 1,
             Cause::Tick { skipped, .. } => {
-                self.ledger.ticks += 1;
-                self.ledger.skipped = self.ledger.skipped.saturating_add(skipped);
+                self.figures.ticks += 1;
+                self.figures.skipped = self.figures.skipped.saturating_add(skipped);
             }
             Cause::Limit => {}
         }
     }
 
-    /// For a step that had a deadline.
-    #[inline]
-    pub fn record_lag(&mut self, lag: Wall, overrun: bool) {
-        let lag = narrow(lag);
-        let worst = self.ledger.lateness[2].max(lag);
-        let [median, tail] = self.lateness.record(lag);
-        self.ledger.lateness = [median.min(worst), tail.min(worst), worst];
-        self.ledger.overruns += u64::from(overrun);
-    }
-
-    #[inline]
-    pub fn measure_speed(&mut self, now: Wall, time: Time) {
-        let (since, from) = self.speed_baseline;
-        if now > since && time > from {
-            let secs = (time.secs() - from.secs()) as f64;
-            let nanos = (time.subsec_nanos() as i64 - from.subsec_nanos() as i64) as f64;
-            self.ledger.achieved_speed = (secs * 1e9 + nanos) / narrow(now - since) as f64;
+    /// The host gets a step. It has a lag if it had a deadline.
+    #[inline(always)]
+    pub fn record(
+        &mut self,
+        step: &Step,
+        lag: Option<Span>,
+        clock: Instant,
+        state: &timeline::State,
+    ) {
+        self.count(step.cause);
+        self.figures.time = step.time;
+        if let Some(lag) = lag {
+            self.record_lag(lag.saturating_nanos(), step);
+        }
+        let paced = state.paced_at(clock);
+        let mut since = if let Host::Waiting { since, .. } = self.host { since } else { paced };
+        add_until(&mut self.figures.waiting, &mut since, paced);
+        self.host = Host::Working { since, released: clock };
+        if state.line.rate != Rate::Paused {
+            self.measure_speed(Mark { clock, time: step.time });
         }
     }
+
+    #[inline(always)]
+    fn record_lag(&mut self, lag: u64, step: &Step) {
+        let figures = &mut self.figures;
+        if lag > figures.lateness[2] {
+            (figures.lateness[2], figures.latest_at) = (lag, step.time);
+        }
+        let ([median, tail], worst) = (self.lateness.record(lag), figures.lateness[2]);
+        figures.lateness = [median.min(worst), tail.min(worst), worst];
+        figures.overruns += u64::from(step.overrun);
+    }
+
+    #[inline(always)]
+    fn measure_speed(&mut self, step: Mark) {
+        self.speedometer.pass(step);
+        let figures = &mut self.figures;
+        figures.achieved_speed =
+            step.speed_since(self.speedometer.baseline).unwrap_or(figures.achieved_speed);
+        figures.recent_speed =
+            step.speed_since(self.speedometer.recent).unwrap_or(figures.recent_speed);
+        figures.measured_at = step.clock.to_word();
+    }
 }
 
-#[inline]
-fn narrow(span: Wall) -> u64 {
-    span.clamp(0, u64::MAX.into()) as u64
-}
-
-#[inline]
-fn add_span(total: &mut u64, span: Wall) {
-    *total = total.saturating_add(narrow(span));
+/// Adds the time from `since` to `now`, and moves `since` there, unless the clock has gone back.
+#[inline(always)]
+fn add_until(total: &mut u64, since: &mut u64, now: u64) {
+    let span = (now.wrapping_sub(*since) as i64).max(0) as u64;
+    (*total, *since) = (total.saturating_add(span), since.wrapping_add(span));
 }

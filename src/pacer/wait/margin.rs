@@ -35,7 +35,6 @@ impl Margins {
     }
 
     /// Keeps every spin within these bounds, or as long as its wait if that is under `least`.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn set_bounds(&mut self, least: u64, most: u64) {
         (self.least, self.most) = (least, most);
     }

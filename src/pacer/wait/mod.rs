@@ -1,20 +1,21 @@
-//! Passing real time: sleeping, spinning, and the descriptor that stands in for both.
+//! Passing real time: sleeping and spinning for a deadline, or for another member.
 
 mod clock;
 mod margin;
-mod watch;
+mod passing;
+mod turn;
 
 pub(super) use clock::HostClock;
 pub use clock::{Clock, monotonic_now};
-pub(super) use watch::Watch;
 
 use margin::Margins;
+use turn::Yielding;
 
-use super::shared::Shared;
 use crate::sys;
 
 /// How a pacer passes the time until a deadline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum WaitMode {
     /// Sleeps, then spins for about as long as waking up has been taking.
     #[default]
@@ -29,53 +30,66 @@ pub enum WaitMode {
 pub(super) struct Waiter {
     pub mode: WaitMode,
     margins: Margins,
+    yielding: Yielding,
 }
 
 impl Waiter {
     pub fn new() -> Self {
-        Self { mode: WaitMode::default(), margins: Margins::new() }
+        Self { mode: WaitMode::default(), margins: Margins::new(), yielding: Yielding::default() }
     }
 
+    pub fn set_spin(&mut self, least: u64, most: u64) {
+        self.margins.set_bounds(least, most);
+    }
+}
+
+impl super::Pacer {
     /// Waits for a step's deadline, for news or until `give_up`, or less. Returns the clock.
     #[inline]
-    pub fn wait(&mut self, shared: &Shared, now: u64, deadline: u64, give_up: u64) -> u64 {
-        match self.mode {
-            WaitMode::Spin => spin(shared, deadline.min(give_up)),
+    fn wait_until(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
+        match self.waiter.mode {
+            WaitMode::Spin => self.spin(deadline.min(give_up)),
             WaitMode::Adaptive if deadline < u64::MAX => {
-                self.sleep_and_spin(shared, now, deadline, give_up)
+                self.sleep_and_spin(now, deadline, give_up)
             }
-            _ => sleep(shared, deadline.min(give_up)),
+            _ => self.sleep(deadline.min(give_up)),
         }
     }
 
     #[inline]
-    fn sleep_and_spin(&mut self, shared: &Shared, now: u64, deadline: u64, give_up: u64) -> u64 {
+    fn sleep_and_spin(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
         let length = deadline.saturating_sub(now);
-        let wake_at = deadline - self.margins.spin_for(length);
+        let wake_at = deadline - self.waiter.margins.spin_for(length);
         if wake_at > now {
-            let woke = sleep(shared, wake_at.min(give_up));
+            let woke = self.sleep(wake_at.min(give_up));
             if woke < wake_at || give_up < wake_at {
                 return woke;
             }
-            self.margins.learn(length, woke - wake_at);
+            self.waiter.margins.learn(length, woke - wake_at);
         }
-        spin(shared, deadline.min(give_up))
+        self.spin(deadline.min(give_up))
+    }
+
+    fn sleep(&self, until: u64) -> u64 {
+        let signal = &self.link.port().listener.signal;
+        signal.park(self.link.parker(), || !self.has_news(), || timeout(until));
+        sys::now()
+    }
+
+    /// Has no pause instruction: reading the clock is gentle enough, and a hypervisor takes a run of
+    /// pauses as a reason to give the core away.
+    #[inline]
+    fn spin(&self, until: u64) -> u64 {
+        loop {
+            let now = sys::now();
+            if now >= until || self.has_news() {
+                return now;
+            }
+        }
     }
 }
 
-pub(super) fn sleep(shared: &Shared, until: u64) -> u64 {
-    shared.sleep((until < u64::MAX).then_some(until));
-    sys::now()
-}
-
-/// Has no pause instruction: reading the clock is gentle enough, and a hypervisor takes a run of
-/// pauses as a reason to give the core away.
-#[inline]
-fn spin(shared: &Shared, until: u64) -> u64 {
-    loop {
-        let now = sys::now();
-        if now >= until || shared.gate.has_news() {
-            return now;
-        }
-    }
+/// From a fresh reading, as the time until the sleep begins would be added to it.
+fn timeout(until: u64) -> Option<u64> {
+    (until < u64::MAX).then(|| until.saturating_sub(sys::now()))
 }

@@ -1,0 +1,153 @@
+//! Keeping the pollable descriptor readable whenever a wait has something to report.
+
+use std::time::Duration;
+
+use super::link::Home;
+use super::observe::Reading;
+use super::run::{Action, Wait};
+use super::{Outcome, Pacer};
+use crate::sys::{self, Receiver};
+use crate::{Result, Time};
+
+/// How long zero-timeout waits may go on delivering steps, in real nanoseconds.
+const LONGEST_DRAIN: u64 = 1_000_000;
+
+pub(super) struct Descriptor {
+    /// On a named timeline, where other processes cannot reach the timer.
+    receiver: Option<Receiver>,
+    /// The monotonic deadline that the timer was last set to, and the senders' alerts until then.
+    armed: Option<(u64, u32)>,
+    /// When the present run of zero-timeout waits delivered its first step.
+    drain_began: Option<u64>,
+}
+
+impl Pacer {
+    /// A descriptor that is readable when a wait with a zero timeout has something to report.
+    /// Poll it, but never read it.
+    ///
+    /// # Errors
+    /// [`Error::Resource`](crate::Error::Resource), and
+    /// [`Error::Unsupported`](crate::Error::Unsupported) on any system but Linux.
+    #[cfg_attr(not(unix), doc(hidden))]
+    pub fn descriptor(&mut self) -> Result<sys::Descriptor<'_>> {
+        self.link.check_process()?;
+        self.link.timer().open()?;
+        if self.descriptor.is_none() {
+            let receiver = match &self.link.home {
+                Home::Shared { shared, place } => shared.receiver(*place)?,
+                Home::Private(_) => None,
+            };
+            self.end_unclocked();
+            self.descriptor = Some(Descriptor { receiver, armed: None, drain_began: None });
+        }
+        self.make_readable();
+        match self.descriptor.as_ref().and_then(|descriptor| descriptor.receiver.as_ref()) {
+            Some(receiver) => Ok(receiver.descriptor()),
+            None => self.link.timer().open(),
+        }
+    }
+
+    /// Whether this wait must time out though a step is due, to give the host's other sources a turn.
+    #[inline(always)]
+    pub(super) fn ends_drain(
+        &self,
+        action: &Action,
+        now: Reading,
+        timeout: Option<Duration>,
+    ) -> bool {
+        let began = self.descriptor.as_ref().and_then(|descriptor| descriptor.drain_began);
+        began.is_some_and(|began| now.real - began >= LONGEST_DRAIN)
+            && timeout == Some(Duration::ZERO)
+            && matches!(action, Action::Deliver(_))
+    }
+
+    /// `left` is what a wait that timed out had still to do.
+    #[inline(never)]
+    pub(super) fn arm_after_wait(
+        &mut self,
+        outcome: &Result<Outcome>,
+        now: Reading,
+        left: Action,
+        is_poll: bool,
+    ) {
+        let Some(descriptor) = &mut self.descriptor else { return };
+        let drain_began = descriptor.drain_began.take().unwrap_or(now.real);
+        match outcome {
+            Ok(Outcome::Timeout) => self.arm_descriptor(now, left),
+            Ok(Outcome::Halted) => self.arm_halted(),
+            Ok(Outcome::Step(step)) => {
+                self.arm_after_step(now, self.limit.filter(|_| step.cause != super::Cause::Limit));
+                self.descriptor
+                    .iter_mut()
+                    .for_each(|descriptor| descriptor.drain_began = is_poll.then_some(drain_began));
+            }
+            _ => self.make_readable(),
+        }
+    }
+
+    /// Others may be waiting for a pacer on a shared timeline to finish, and a custom ticker is not
+    /// asked before the host has dealt with the step. So those are called back at once.
+    fn arm_after_step(&mut self, now: Reading, limit: Option<Time>) {
+        if self.member.is_some() || self.planner.sequence.would_call_host() {
+            return self.make_readable();
+        }
+        let at = super::plan::Situation { limit, ..self.situation(now.clock) };
+        let action = self.planner.decide(&at).map_or(Action::LookAgain, Action::from);
+        self.arm_descriptor(now, action);
+    }
+
+    /// Points the descriptor, if there is one, at whatever comes next.
+    pub(super) fn arm_descriptor(&mut self, now: Reading, action: Action) {
+        let (Some(descriptor), Action::Wait(wait)) = (&mut self.descriptor, action) else {
+            return self.make_readable();
+        };
+        descriptor.drain_began = None;
+        let deadline = self.real_deadline(now, &wait).min(self.next_check(now, &wait));
+        if let (Some(member), Wait::Held(..)) = (&self.member, wait) {
+            member.follower.ask_to_be_woken(true);
+        }
+        self.arm(deadline, now.real);
+        if self.has_news() || !self.is_still_held(&wait) {
+            self.make_readable();
+        }
+    }
+
+    /// Quiet, but another pacer may clear the timeline's halt.
+    fn arm_halted(&mut self) {
+        let is_own = self.link.gate.is_acknowledged();
+        self.descriptor.iter_mut().for_each(|descriptor| descriptor.armed = None);
+        self.arm(u64::MAX, 0);
+        if is_own {
+            self.link.port().listener.signal.stop_polling();
+        } else if !self.is_told_of_halt() {
+            self.make_readable();
+        }
+    }
+
+    /// Setting the timer would undo a sender's alert, so look for news afterwards.
+    fn arm(&mut self, deadline: u64, real: u64) {
+        let (Some(descriptor), signal) = (&mut self.descriptor, &self.link.port().listener.signal)
+        else {
+            return;
+        };
+        let armed = signal.alerts().map(|alerts| (deadline, alerts));
+        if armed.is_none() || armed != descriptor.armed || deadline <= real {
+            descriptor.armed = armed;
+            descriptor.receiver.iter().for_each(Receiver::drain);
+            self.link
+                .timer()
+                .set((deadline < u64::MAX).then(|| deadline.saturating_sub(sys::now())));
+        }
+        signal.start_polling();
+    }
+
+    /// With a fresh edge, for hosts that are edge-triggered.
+    #[inline]
+    pub(super) fn make_readable(&mut self) {
+        if let Some(descriptor) = &mut self.descriptor {
+            descriptor.armed = None;
+            self.link.port().listener.signal.stop_polling();
+            self.link.timer().set(Some(0));
+        }
+    }
+}

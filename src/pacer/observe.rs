@@ -1,0 +1,233 @@
+//! Bringing the pacer up to date: the clock, the timeline's state and new events.
+
+use std::time::SystemTime;
+
+use super::Pacer;
+use super::link::{Home, from_gate_words, gate_words};
+use crate::sync::SlotId;
+use crate::timeline::{Instant, Next, Phase, Progress, Rate, Span, Stage};
+use crate::{Result, Time, sys};
+
+/// Filing more events than this takes long enough to show in a lag.
+const MANY_EVENTS: u64 = 8;
+
+/// The monotonic clock, and the timeline's at about the same moment.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading {
+    pub real: u64,
+    pub clock: Instant,
+}
+
+impl Pacer {
+    /// Takes in the news, and finishes the last step. `known` stands in for a new reading. Returns
+    /// the reading, and whether so much has happened since that it is out of date.
+    #[inline(always)]
+    pub(super) fn observe(&mut self, known: Option<Reading>) -> Result<(Reading, bool)> {
+        if let Some(member) = &mut self.member {
+            member.follower.note_interrupts();
+        }
+        // The news comes first, so that none of it is from after the reading.
+        let mail = self.has_mail().then(|| self.take_mail());
+        self.refresh_state();
+        let reading = known.map_or_else(|| self.read_clock(), Ok);
+        let mut is_stale = false;
+        if let (Some(_), Ok(now), Home::Private(private)) = (&self.clock, reading, &self.link.home)
+        {
+            private.publish_reading(now.clock);
+        }
+        // The mail is taken, so it is filed even if the reading has failed.
+        if let Some(newest) = mail {
+            is_stale = self.file(newest) > MANY_EVENTS;
+        }
+        let now = reading?;
+        if self.clock.is_some() {
+            self.planner.sequence.agenda.date(&self.link.slots, self.state.clock_time(now.clock));
+        }
+        self.tracer.end(self.link.trace(), now.clock);
+        let next = self.planner.sequence.next(self.limit);
+        is_stale |= self.announce(next, Stage::Asking);
+        if self.state.needs_settling(now.clock) || self.state.awaits_start() {
+            is_stale |= self.settle_and_start(now)?;
+        }
+        let was_reset = self.stats.follow_resets(self.link.port());
+        if was_reset || self.counts != self.state.counts {
+            self.follow_change(now, was_reset)?;
+        }
+        Ok((now, is_stale))
+    }
+
+    /// Whether anything has happened that a pacer which is waiting should look at.
+    #[inline(always)]
+    pub(super) fn has_news(&self) -> bool {
+        self.has_mail()
+            || self.link.timeline().version() != self.version
+            || self.member.as_ref().is_some_and(|member| member.follower.has_halt())
+    }
+
+    #[inline(always)]
+    fn has_mail(&self) -> bool {
+        self.link.gate.has_news() || self.link.port().scheduled.keys.get().is_some()
+    }
+
+    #[inline]
+    fn take_mail(&self) -> Option<SlotId> {
+        self.link.port().scheduled.keys.take();
+        self.link.gate.take()
+    }
+
+    #[inline]
+    fn file(&mut self, newest: Option<SlotId>) -> u64 {
+        let by_host = self.clock.as_ref().filter(|_| newest.is_some());
+        let by_host =
+            by_host.map(|_| self.state.clock_time(self.link.timeline().clock(self.state.clock)));
+        self.planner.sequence.agenda.add(&self.link.slots, newest, by_host)
+    }
+
+    /// Files every event that has been accepted, outside a wait. Announce the next step afterwards.
+    pub(super) fn file_mail(&mut self) {
+        if self.has_mail() {
+            let newest = self.take_mail();
+            self.file(newest);
+        }
+    }
+
+    /// Publishes the next step. Says whether that took a system call.
+    #[inline(always)]
+    pub(super) fn announce(&mut self, next: Next, stage: Stage) -> bool {
+        let progress = Progress { time: self.time(), next };
+        let woke = match &mut self.member {
+            Some(member) => member.follower.publish(next, stage),
+            None => {
+                let words = gate_words(progress, self.stats.figures.ticks);
+                if self.link.gate.read()[..3] != words[..3] {
+                    self.link.gate.publish(words);
+                }
+                false
+            }
+        };
+        self.link.port().scheduled.keys.forget();
+        woke
+    }
+
+    /// Publishes the next step after a change outside a wait. One that was unknown stays so.
+    pub(super) fn announce_again(&mut self) {
+        let (published, stage) = match &self.member {
+            Some(member) => (member.follower.next(), member.follower.stage()),
+            None => (from_gate_words(self.link.gate.read()).0.next, Stage::Working),
+        };
+        let next = if published == Next::Unknown {
+            published
+        } else {
+            self.planner.sequence.next(self.limit)
+        };
+        self.announce(next, stage);
+    }
+
+    #[inline(always)]
+    pub(super) fn refresh_state(&mut self) {
+        if self.link.timeline().version() != self.version {
+            self.read_state();
+        }
+    }
+
+    #[inline(never)]
+    fn read_state(&mut self) {
+        let (version, state) = self.link.timeline().read();
+        if state.counts.changes != self.state.counts.changes {
+            let generation = self.generation();
+            self.planner.leave_line(&self.state, generation, self.limit);
+        }
+        (self.version, self.state) = (version, state);
+    }
+
+    #[inline(always)]
+    pub(super) fn read_clock(&mut self) -> Result<Reading> {
+        let real = sys::now();
+        let clock = match &mut self.clock {
+            Some(clock) => clock.read()?,
+            None => Instant::from_nanos(real) - self.link.clock_offset(),
+        };
+        Ok(Reading { real, clock })
+    }
+
+    /// Says whether the state may now be newer than the reading.
+    #[inline(never)]
+    fn settle_and_start(&mut self, now: Reading) -> Result<bool> {
+        let (timeline, by_host) = (self.link.timeline(), self.clock.is_some().then_some(now.clock));
+        let settles = self.state.needs_settling(now.clock);
+        if settles {
+            timeline.settle(by_host)?;
+        }
+        let follower = self.member.as_ref().map(|member| &member.follower);
+        let may_start =
+            |state: &_| follower.is_none_or(|follower| follower.latecomers(state).is_none());
+        let started = timeline.write(|state| {
+            let is_ready = state.awaits_start() && may_start(state);
+            is_ready && {
+                let clock = follower.map_or(now.clock, |_| timeline.clock(state.clock));
+                let ahead_of_monotonic = now.clock - Instant::from_nanos(now.real);
+                state.start(clock, || calendar_offset() + ahead_of_monotonic)
+            }
+        })?;
+        if follower.is_some() && (settles || started) {
+            timeline.wake();
+        }
+        self.refresh_state();
+        Ok(by_host.is_none() && (settles || started && self.member.is_some()))
+    }
+
+    /// Lets the statistics and the trace follow a start, a change of rate or a reset.
+    #[inline(never)]
+    fn follow_change(&mut self, now: Reading, was_reset: bool) -> Result<()> {
+        let (before, time) = (std::mem::replace(&mut self.counts, self.state.counts), self.time());
+        let has_started = before.starts != self.counts.starts;
+        let is_current = self.generation() == self.state.generation;
+        if before.changes != self.counts.changes
+            && !has_started
+            && is_current
+            && self.clock.is_none()
+        {
+            let timeline = self.link.timeline();
+            if self.state.clone().catch_up(time, now.clock) {
+                let generation = self.state.generation;
+                timeline.write(|state| {
+                    state.generation == generation
+                        && state.catch_up(time, timeline.clock(state.clock))
+                })?;
+                timeline.wake();
+                self.refresh_state();
+            }
+        }
+        let state = &self.state;
+        if was_reset || has_started {
+            self.stats.time_load_from(state.paced_at(now.clock));
+        }
+        if was_reset || state.line.rate != Rate::Paused {
+            let clock = if state.phase == Phase::Countdown { state.line.anchor } else { now.clock };
+            let next =
+                self.planner.sequence.planned(self.limit).map_or(Time::MAX, |next| next.time);
+            self.stats.set_baseline(clock, state.clock_time(clock).min(next).max(time));
+            if was_reset || has_started || before.pauses != self.counts.pauses {
+                self.stats.forget_recent();
+            }
+        }
+        self.stats.publish(self.link.port());
+        if let Some(ring) = self.link.trace() {
+            self.tracer.mark_changes(ring, state, now.clock);
+        }
+        Ok(())
+    }
+}
+
+/// The monotonic clock less Unix time. Of a few tries the quickest counts, as it was not preempted.
+fn calendar_offset() -> Span {
+    let attempts = [(); 3].map(|()| {
+        let (before, calendar, after) = (sys::now(), SystemTime::now(), sys::now());
+        let unix_time = match calendar.duration_since(SystemTime::UNIX_EPOCH) {
+            Ok(since) => since.as_nanos() as i128,
+            Err(until) => -(until.duration().as_nanos() as i128),
+        };
+        (after - before, i128::from(after) - unix_time)
+    });
+    Span::from_nanos(attempts.into_iter().min().map_or(0, |(_, offset)| offset))
+}

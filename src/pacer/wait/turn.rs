@@ -1,0 +1,96 @@
+//! Waiting for another member.
+//!
+//! In lockstep a hold is mostly over long before a sleep would be, so the pacer spins first. If the
+//! member in the way needs this very core, it yields instead. But beside a busy process a yield gives
+//! away a whole time slice, so after a slow one it goes straight to sleep for a while.
+
+use super::{WaitMode, timeout};
+use crate::pacer::Pacer;
+use crate::pacer::run::Wait;
+use crate::sys;
+use crate::timeline::Hold;
+
+/// All in nanoseconds. How long a step is held before its pacer sleeps: about two wake-ups.
+const LONGEST_SPIN: u64 = 40_000;
+/// The same while it yields, which lets others work.
+const LONGEST_YIELDING: u64 = 400_000;
+/// A yield that takes longer went to a thread that was not just passing the turn on.
+const SLOW_YIELD: u64 = 500_000;
+/// After one, there is none for this many times as long, so that they waste little.
+const REST_FACTOR: u64 = 32;
+const LONGEST_REST: u64 = 1_000_000_000;
+
+#[derive(Debug, Default)]
+pub(super) struct Yielding {
+    /// The monotonic clock from which the pacer yields again.
+    rests_until: u64,
+}
+
+impl Pacer {
+    /// Returns when the hold may be over, at news, or at `give_up`.
+    #[inline(always)]
+    pub(super) fn wait_for_turn(&mut self, hold: Hold, wait: &Wait, now: u64, give_up: u64) {
+        let Some(member) = &mut self.member else { return };
+        let since = member.note_held(&hold, now);
+        let spins = hold.is_by_order() && !member.follower.rank.is_observer();
+        if !(spins
+            && self.waiter.mode != WaitMode::Sleep
+            && self.spin_for_turn(hold, since, now, give_up))
+        {
+            self.sleep_for_turn(wait, give_up);
+        }
+    }
+
+    /// False if it is time to sleep.
+    #[inline(always)]
+    fn spin_for_turn(&mut self, mut hold: Hold, since: u64, mut now: u64, give_up: u64) -> bool {
+        let Some(member) = &self.member else { return true };
+        let never_sleeps = self.waiter.mode == WaitMode::Spin;
+        while now < give_up && !self.has_news() {
+            let (processor, mut shares_core) = (sys::processor(), false);
+            // The clock is read seldom, since a release must not have to wait for that.
+            for _ in 0..64 {
+                let Some(shares) = member.follower.still_held(&mut hold, processor) else {
+                    return true;
+                };
+                shares_core = shares;
+                if shares {
+                    break;
+                }
+            }
+            let longest = if shares_core { LONGEST_YIELDING } else { LONGEST_SPIN };
+            let rests = shares_core && now < self.waiter.yielding.rests_until;
+            if !never_sleeps && (rests || now - since > longest) {
+                return false;
+            }
+            if shares_core {
+                std::thread::yield_now();
+            }
+            let before = std::mem::replace(&mut now, sys::now());
+            if shares_core && now - before > SLOW_YIELD {
+                let rest = (now - before).saturating_mul(REST_FACTOR).min(LONGEST_REST);
+                self.waiter.yielding.rests_until = now + rest;
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn sleep_for_turn(&mut self, wait: &Wait, give_up: u64) {
+        let link = self.link.clone();
+        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(true));
+        let is_quiet = || !self.has_news() && self.is_still_held(wait);
+        link.port().listener.signal.park(link.parker(), is_quiet, || timeout(give_up));
+        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(false));
+    }
+
+    /// Whether a hold is as it was. It is true of any other wait.
+    pub(in crate::pacer) fn is_still_held(&mut self, wait: &Wait) -> bool {
+        let (Some(member), Wait::Held(hold, request)) = (&mut self.member, *wait) else {
+            return true;
+        };
+        member
+            .hold(request, &self.state)
+            .is_some_and(|again| again.is_by_order() == hold.is_by_order())
+    }
+}

@@ -1,0 +1,434 @@
+//! One pacer's part in a shared timeline: what it publishes, and when the others let it take a step.
+//!
+//! Barriers only rise in ordinary running, so one look at each is enough to allow a step. Whatever
+//! lowers one, or cuts time off, counts as an interrupt. A pacer claims its step and then checks
+//! the interrupts, and an interrupter then looks at the claims, so one of the two gives way.
+
+use super::memory::{PLACES, Place, Stage, Status};
+use super::order::{Rank, Turn};
+use super::{Shared, places_in};
+use crate::sys::atomic::Ordering::{Relaxed, SeqCst};
+use crate::sys::atomic::fence;
+use crate::sys::heap::Arc;
+use crate::sys::{self};
+use crate::timeline::line::Rate;
+use crate::timeline::progress::{Next, Progress, earlier};
+use crate::timeline::rules::Timing;
+use crate::timeline::state::{Phase, State};
+use crate::{Result, Time};
+
+pub(crate) struct Follower {
+    pub shared: Arc<Shared>,
+    pub place: usize,
+    pub rank: Rank,
+    status: Status,
+    barrier: Turn,
+    /// Whether the barrier has fallen since the last step, so that others may be working past it.
+    is_behind: bool,
+    /// The time of an injection that it is waiting to deliver.
+    injection: Option<Time>,
+    /// The timeline's counts, as far as this pacer has accounted for them.
+    interrupts: u64,
+    halts: u64,
+    losses: u32,
+}
+
+/// Why a step that the clock allows has to wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hold {
+    /// The members that are in the way.
+    pub by: u64,
+    /// The one that is furthest behind.
+    pub first: Option<usize>,
+    /// The turn that is being held. With `Turn::FIRST`, any move may end the hold.
+    wanted: Turn,
+}
+
+impl Hold {
+    fn until_a_move(by: u64) -> Self {
+        Self { by, first: places_in(by).next(), wanted: Turn::FIRST }
+    }
+
+    /// Whether it ends when the barriers in the way rise.
+    pub fn is_by_order(&self) -> bool {
+        self.wanted != Turn::FIRST
+    }
+}
+
+/// Joining and leaving.
+impl Follower {
+    pub fn join(shared: Arc<Shared>, name: [u8; 64], rank: Rank) -> Result<Self> {
+        let (place, halts) = (shared.take_place(name)?, shared.halts());
+        let (state, progress) = (shared.read().1, Progress::standing_at(Time::ZERO));
+        let (generation, stage, wanted) = (state.generation, Stage::Working, Turn::FIRST);
+        let mut follower = Self {
+            shared,
+            place,
+            rank,
+            status: Status { progress, generation, stage, wanted },
+            barrier: Turn::FIRST,
+            is_behind: true,
+            injection: None,
+            interrupts: 0,
+            // A halt that is in force is news to it.
+            halts: (halts >> 1).wrapping_sub(halts & 1) & u64::MAX >> 1,
+            losses: state.roster.map_or(0, |roster| roster.losses),
+        };
+        follower.cells().rank.publish(rank.to_words());
+        follower.cells().port.statistics.reset(state.forgiven);
+        // Until it knows the present time it holds everybody up, and that time stands.
+        follower.shared.timeline().now()?;
+        follower.publish_all();
+        follower.shared.enrol(place, rank.is_observer())?;
+        loop {
+            follower.shared.interrupt();
+            let (now, generation) =
+                (follower.shared.timeline().now()?, follower.shared.read().1.generation);
+            if generation == follower.status.generation {
+                follower.begin(now, generation);
+                return Ok(follower);
+            }
+            follower.status.generation = generation;
+            follower.publish_all();
+        }
+    }
+
+    /// Puts the pacer at that time, as if it were working on a step there.
+    pub fn begin(&mut self, time: Time, generation: u64) {
+        let progress = Progress::standing_at(time);
+        self.status = Status { progress, generation, stage: Stage::Working, wanted: Turn::FIRST };
+        (self.barrier, self.injection) = (self.rank.barrier(time), None);
+        self.publish_all();
+        self.shared.release(generation);
+    }
+
+    fn publish_all(&self) {
+        self.cells().publish_status(&self.status);
+        self.cells().publish_barrier(self.barrier, self.status.generation);
+    }
+
+    #[inline(always)]
+    fn cells(&self) -> &Place {
+        self.shared.place(self.place)
+    }
+
+    #[inline(always)]
+    pub fn generation(&self) -> u64 {
+        self.status.generation
+    }
+
+    #[inline(always)]
+    pub fn time(&self) -> Time {
+        self.status.progress.time
+    }
+
+    pub fn next(&self) -> Next {
+        self.status.progress.next
+    }
+
+    pub fn injection(&self) -> Option<Time> {
+        self.injection
+    }
+
+    #[inline(always)]
+    pub fn stage(&self) -> Stage {
+        self.status.stage
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        if self.shared.check_process().is_ok() {
+            let _the_run_may_be_over = self.shared.leave(self.place);
+        }
+    }
+}
+
+/// Halts and losses.
+impl Follower {
+    #[inline(always)]
+    pub fn has_halt(&self) -> bool {
+        self.shared.halts() != self.halts << 1
+    }
+
+    #[inline(always)]
+    pub fn report_halt(&mut self) -> bool {
+        let halts = self.shared.halts();
+        std::mem::replace(&mut self.halts, halts >> 1) << 1 != halts
+    }
+
+    /// Whether the halt that was last reported is still the one in force.
+    pub fn is_told_of_halt(&self) -> bool {
+        self.shared.halts() == self.halts << 1 | 1
+    }
+
+    pub fn clear_halt(&self) {
+        let (halts, reported) = (&self.shared.memory().signals.halts, self.halts << 1);
+        if halts.compare_exchange(reported | 1, reported, SeqCst, Relaxed).is_ok() {
+            sys::after_update();
+            self.shared.wake_all();
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_loss(&self, state: &State) -> bool {
+        state.roster.as_ref().is_some_and(|roster| roster.losses != self.losses)
+    }
+
+    pub fn report_loss(&mut self, state: &State) {
+        let losses = state.roster.map_or(0, |roster| roster.losses);
+        // Damaged memory must not bring an endless run of reports.
+        let unreported = losses.wrapping_sub(self.losses).min(1 << 16);
+        self.losses = losses.wrapping_sub(unreported).wrapping_add(1);
+    }
+}
+
+/// Publishing.
+impl Follower {
+    /// Comes before the state and the barriers are read, to decide on a step.
+    #[inline(always)]
+    pub fn note_interrupts(&mut self) {
+        self.interrupts = self.shared.memory().signals.interrupts.load(SeqCst);
+    }
+
+    /// Publishes the next step, and with any stage but `Working` finishes the last. Says whether
+    /// that took a system call.
+    #[inline(always)]
+    pub fn publish(&mut self, next: Next, stage: Stage) -> bool {
+        let progress = Progress { next, ..self.status.progress };
+        let unfinished = match (stage, next) {
+            (Stage::Working, _) => Some(progress.time),
+            (Stage::Halted, Next::Nothing) => Progress::standing_at(progress.time).earliest(),
+            _ => earlier(progress.earliest(), self.injection),
+        };
+        let barrier = unfinished.map_or(Turn::NEVER, |time| self.rank.barrier(time));
+        if (progress, stage, barrier) == (self.status.progress, self.status.stage, self.barrier) {
+            return false;
+        }
+        (self.status.progress, self.status.stage) = (progress, stage);
+        if self.rank.is_observer() {
+            self.cells().publish_status(&self.status);
+            return false;
+        }
+        self.cells().publish_status(&self.status);
+        self.move_barrier(barrier);
+        self.release()
+    }
+
+    /// Wakes those that the last move has let go on.
+    #[inline(always)]
+    pub fn release(&self) -> bool {
+        !self.rank.is_observer() && self.shared.release(self.status.generation)
+    }
+
+    /// Gives an injection its place in the order, or takes that away.
+    pub fn set_injection(&mut self, time: Option<Time>) {
+        if std::mem::replace(&mut self.injection, time) != time {
+            self.publish(self.status.progress.next, self.status.stage);
+        }
+    }
+
+    #[inline(always)]
+    fn move_barrier(&mut self, barrier: Turn) {
+        let has_fallen = barrier < std::mem::replace(&mut self.barrier, barrier);
+        self.cells().barrier.processor.store(sys::processor().into(), Relaxed);
+        // Its release pairs with the others' reading of it, and carries what the step wrote.
+        self.cells().publish_barrier(barrier, self.status.generation);
+        if has_fallen {
+            self.is_behind = true;
+            if self.shared.interrupt() == self.interrupts {
+                self.interrupts = self.interrupts.wrapping_add(1);
+            }
+        }
+    }
+
+    /// Starts a step, unless there has been an interrupt or `commit` refuses.
+    #[inline(always)]
+    pub fn claim(&mut self, progress: Progress, commit: impl FnOnce() -> bool) -> bool {
+        let claim = Status { progress, stage: Stage::Working, wanted: Turn::FIRST, ..self.status };
+        self.cells().publish_status(&claim);
+        // Pairs with `Shared::interrupt`, and with the fence of a listener.
+        fence(SeqCst);
+        let signals = &self.shared.memory().signals;
+        if signals.interrupts.load(SeqCst) != self.interrupts || !commit() {
+            self.cells().publish_status(&self.status);
+            self.release();
+            return false;
+        }
+        let (barrier, any_asleep) =
+            (self.rank.barrier(progress.time), signals.held.load(Relaxed) != 0);
+        (self.status, self.is_behind, self.injection) = (claim, false, None);
+        if barrier != self.barrier && !self.rank.is_observer() {
+            self.move_barrier(barrier);
+            self.release();
+        } else if any_asleep {
+            self.release();
+        }
+        true
+    }
+
+    /// Says what the pacer is being held from, for those that wake it or give way to it.
+    #[inline]
+    pub fn set_hold(&mut self, hold: Option<&Hold>) {
+        let wanted = hold.map_or(Turn::FIRST, |hold| hold.wanted);
+        if std::mem::replace(&mut self.status.wanted, wanted) != wanted {
+            self.cells().publish_status(&self.status);
+        }
+    }
+
+    /// Asks the others to wake it when they move. Listen, and then look at the order again.
+    pub fn ask_to_be_woken(&self, asks: bool) {
+        let (held, bit) = (&self.shared.memory().signals.held, 1 << self.place);
+        match asks {
+            true => _ = held.fetch_or(bit, SeqCst),
+            false if held.load(Relaxed) & bit != 0 => _ = held.fetch_and(!bit, Relaxed),
+            false => {}
+        }
+    }
+}
+
+/// Questions about the others.
+impl Follower {
+    /// What keeps a step at that time from coming.
+    #[inline(always)]
+    pub fn hold(&self, state: &State, time: Time) -> Option<Hold> {
+        let wanted = self.rank.turn(time);
+        let (by, first) = self.shared.holders(self.others(state), self.status.generation, wanted);
+        if by != 0 {
+            return Some(Hold { by, first, wanted });
+        }
+        if self.rank.is_observer() {
+            let is_ahead = self.members_lead(state).is_some_and(|reached| time > reached);
+            return is_ahead.then(|| Hold { first: None, ..Hold::until_a_move(state.members()) });
+        }
+        self.is_behind.then(|| self.overlap(state, time))?
+    }
+
+    /// The same for a planned step with that timing.
+    #[inline(always)]
+    pub fn step_hold(&self, state: &State, time: Time, timing: Timing) -> Option<Hold> {
+        let is_single = timing == Timing::SingleStep;
+        self.hold(state, time).or_else(|| is_single.then(|| self.earlier_steps(state, time))?)
+    }
+
+    /// The members that are working on a step which should have waited for one at that time.
+    #[cold]
+    fn overlap(&self, state: &State, time: Time) -> Option<Hold> {
+        self.others_that(state, |place, status| {
+            status.stage == Stage::Working
+                && self.rank.barrier(time) < place.rank().turn(status.progress.time)
+        })
+    }
+
+    /// The members that may have a step before that time, which a single step must not pass over.
+    fn earlier_steps(&self, state: &State, time: Time) -> Option<Hold> {
+        self.others_that(state, |place, status| {
+            earlier(place.port.scheduled.earliest(), status.progress.earliest())
+                .is_some_and(|next| next < time)
+        })
+    }
+
+    /// The members that have been held and are now free to go. An injection that follows another
+    /// lets them go first, or a flood would starve them.
+    pub fn released_members(&self, state: &State) -> Option<Hold> {
+        if self.rank.is_observer() || self.injection.is_some() || state.paused {
+            return None;
+        }
+        self.others_that(state, |place, status| {
+            let is_free = |other| {
+                let other = self.shared.place(other);
+                std::ptr::eq(other, place) || other.barrier(status.generation) >= status.wanted
+            };
+            status.stage == Stage::Asking
+                && status.wanted != Turn::FIRST
+                && places_in(state.members()).all(is_free)
+        })
+    }
+
+    /// None if time can start. Otherwise the members that have yet to ask for a step.
+    pub fn latecomers(&self, state: &State) -> Option<Hold> {
+        let (Phase::Gathering(_), Some(roster)) = (state.phase, &state.roster) else { return None };
+        let late = places_in(roster.members).fold(0u64, |late, index| {
+            let status = self.shared.place(index).status();
+            let asks = status.generation == state.generation && status.stage == Stage::Asking;
+            late | u64::from(!asks) << index
+        });
+        let needed = if roster.quorum > 0 { roster.quorum } else { roster.members.count_ones() };
+        ((roster.members & !late).count_ones() < needed).then(|| Hold::until_a_move(late))
+    }
+
+    /// Whether the pacer has asked for its first step, and only the others keep time from starting.
+    pub fn awaits_others(&self, state: &State) -> bool {
+        (self.status.stage, self.status.generation) == (Stage::Asking, state.generation)
+            && !self.has_loss(state)
+            && self.latecomers(state).is_some_and(|hold| !self.shared.has_dead(hold.by))
+    }
+
+    /// The latest time that the order allows a step at.
+    pub fn allowed_until(&self, state: &State) -> Time {
+        let barriers = places_in(self.others(state))
+            .map(|other| self.shared.place(other).barrier(self.status.generation));
+        let allowed = self.rank.last_time_before(barriers.min().unwrap_or(Turn::NEVER));
+        let reached = self.rank.is_observer().then(|| self.members_lead(state)).flatten();
+        allowed.unwrap_or(Time::ZERO).min(reached.unwrap_or(Time::MAX))
+    }
+
+    /// Whether any member of that hold is still in the way, and if so whether one of them last ran
+    /// on this core, and may be waiting for it.
+    #[inline(always)]
+    pub fn still_held(&self, hold: &mut Hold, processor: u32) -> Option<bool> {
+        let mut shares_core = false;
+        for index in places_in(hold.by) {
+            let place = self.shared.place(index);
+            if place.barrier(self.status.generation) >= hold.wanted {
+                hold.by &= !(1 << index);
+            } else if place.barrier.processor.load(Relaxed) == processor.into() {
+                shares_core = true;
+                break;
+            }
+        }
+        (hold.by != 0).then_some(shares_core)
+    }
+
+    /// At infinite speed, how far the members have got. An observer does not pass that.
+    fn members_lead(&self, state: &State) -> Option<Time> {
+        let is_running = state.last_time(self.status.generation).is_none();
+        (is_running && state.line.rate == Rate::Infinite)
+            .then(|| self.shared.timeline().extent(state).reached.max(state.line.position.time()))
+    }
+
+    #[inline(always)]
+    fn others(&self, state: &State) -> u64 {
+        state.members() & !(1 << self.place)
+    }
+
+    fn others_that(&self, state: &State, test: impl Fn(&Place, &Status) -> bool) -> Option<Hold> {
+        let found = places_in(self.others(state)).fold(0u64, |found, index| {
+            let (place, status) = (self.shared.place(index), self.shared.place(index).status());
+            let is_one = status.generation == self.status.generation && test(place, &status);
+            found | u64::from(is_one) << index
+        });
+        (found != 0).then(|| Hold::until_a_move(found))
+    }
+}
+
+impl Shared {
+    /// The members among those whose barriers are before a turn, and the one whose is earliest.
+    #[inline(always)]
+    pub(super) fn holders(
+        &self,
+        members: u64,
+        generation: u64,
+        turn: Turn,
+    ) -> (u64, Option<usize>) {
+        let (mut holders, mut first) = (0, (turn, PLACES));
+        for index in places_in(members) {
+            let barrier = self.place(index).barrier(generation);
+            if barrier < turn {
+                holders |= 1 << index;
+                first = first.min((barrier, index));
+            }
+        }
+        (holders, (holders != 0).then_some(first.1))
+    }
+}

@@ -1,0 +1,138 @@
+//! The three quantities that tie simulation time to a clock.
+
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+use crate::Time;
+
+/// A reading of the timeline's clock, in nanoseconds. A start may lie before that clock's zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Instant(pub(super) i128);
+
+/// The wall time from one instant to another, in nanoseconds. It may be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span(pub(super) i128);
+
+/// A simulation time, or the distance between two, in units of 2^-32 ns. The fraction keeps changes
+/// of speed from adding up rounding errors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Position(pub(super) u128);
+
+pub(super) const FRACTION_BITS: u32 = 32;
+
+impl Instant {
+    /// Before any reading or deadline.
+    pub const DISTANT_PAST: Self = Self(-1 << 103);
+
+    #[inline]
+    pub fn from_nanos(nanos: impl Into<i128>) -> Self {
+        Self(nanos.into())
+    }
+
+    /// As a reading of a clock that starts at zero.
+    #[inline]
+    pub fn reading(self) -> Time {
+        Time::saturating_from_nanos(self.0)
+    }
+
+    /// For a reading of the monotonic clock.
+    #[inline]
+    pub fn to_word(self) -> u64 {
+        self.0.clamp(i64::MIN.into(), i64::MAX.into()) as u64
+    }
+
+    pub fn from_word(word: u64) -> Self {
+        Self::from_nanos(word as i64)
+    }
+}
+
+impl From<Time> for Instant {
+    #[inline]
+    fn from(reading: Time) -> Self {
+        Self(reading.as_nanos() as i128)
+    }
+}
+
+impl Span {
+    pub const ZERO: Self = Self(0);
+
+    #[inline]
+    pub const fn from_nanos(nanos: i128) -> Self {
+        Self(nanos)
+    }
+
+    #[inline]
+    pub fn nanos(self) -> i128 {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn as_f64(self) -> f64 {
+        // Converting all 128 bits is a call.
+        i64::try_from(self.0).map_or_else(|_| wide_to_f64(self.0), |nanos| nanos as f64)
+    }
+
+    /// Zero if it is negative, and at most 584 years.
+    #[inline]
+    pub fn saturating_nanos(self) -> u64 {
+        self.0.clamp(0, u64::MAX.into()) as u64
+    }
+
+    /// Zero if it is negative.
+    #[inline]
+    pub fn duration(self) -> Duration {
+        Time::saturating_from_nanos(self.0).into()
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wide_to_f64(value: i128) -> f64 {
+    value as f64
+}
+
+impl From<Duration> for Span {
+    #[inline]
+    fn from(duration: Duration) -> Self {
+        Self(duration.as_nanos() as i128)
+    }
+}
+
+impl Position {
+    pub(super) const LAST: Self = Self::of(Time::MAX);
+
+    #[inline]
+    pub(super) const fn of(time: Time) -> Self {
+        Self(time.as_nanos() << FRACTION_BITS)
+    }
+
+    /// Rounds down.
+    #[inline]
+    pub fn time(self) -> Time {
+        Time::saturating_from_nanos((self.0 >> FRACTION_BITS) as i128)
+    }
+}
+
+macro_rules! operators {
+    ($($left:ident $trait:ident $method:ident $right:ident = $output:ident, $rule:expr;)*) => {$(
+        impl $trait<$right> for $left {
+            type Output = $output;
+
+            #[inline(always)]
+            fn $method(self, other: $right) -> $output {
+                $output($rule(self.0, other.0))
+            }
+        }
+    )*};
+}
+
+// Positions stop at the first and the last time.
+operators! {
+    Instant Add add Span = Instant, i128::add;
+    Instant Sub sub Span = Instant, i128::sub;
+    Instant Sub sub Instant = Span, i128::sub;
+    Span Add add Span = Span, i128::add;
+    Span Sub sub Span = Span, i128::sub;
+    Position Add add Position = Position, |a: u128, b: u128| (a + b).min(Position::LAST.0);
+    Position Sub sub Position = Position, u128::saturating_sub;
+}
