@@ -1,15 +1,10 @@
 //! macOS 14.4 and later: sleeping on an address, which needs no descriptor and survives `fork`.
 
-pub use super::no_alarm::Alarm;
-pub use std::sync::atomic;
+use std::sync::atomic::AtomicU32;
 
-use atomic::AtomicU32;
-use atomic::Ordering::Relaxed;
-
+use super::timer_facts::less_macos_leeway;
 use crate::Result;
 use crate::time::NANOS_PER_SEC;
-
-pub const LONGEST_SPIN: u64 = 1_000_000;
 
 #[inline]
 pub fn now() -> u64 {
@@ -19,29 +14,29 @@ pub fn now() -> u64 {
     reading.tv_sec as u64 * NANOS_PER_SEC + reading.tv_nsec as u64
 }
 
-pub struct Bell {
-    rings: AtomicU32,
+pub fn processor() -> u32 {
+    let mut number = u32::MAX as usize;
+    // SAFETY: the pointer is to a local, which is left alone if the call fails.
+    unsafe { libc::pthread_cpu_number_np(&mut number) };
+    number as u32
 }
 
-impl Bell {
+pub struct Parker;
+
+impl Parker {
     pub fn new() -> Result<Self> {
-        Ok(Self { rings: AtomicU32::new(0) })
+        Ok(Self)
     }
 
-    pub fn ticket(&self) -> u32 {
-        self.rings.load(Relaxed)
-    }
-
-    pub fn sleep(&self, ticket: u32, until: Option<u64>) {
-        // The timeout is relative, and zero is refused. An endless sleep is one a day.
-        let length = until.unwrap_or(u64::MAX).saturating_sub(now());
-        let nanos = super::timer_facts::less_macos_leeway(length).clamp(1, 86_400 * NANOS_PER_SEC);
+    pub fn park(&self, word: &AtomicU32, seen: u32, timeout: Option<u64>) {
+        // A timeout of zero is refused. An endless sleep is one a day.
+        let nanos = less_macos_leeway(timeout.unwrap_or(u64::MAX)).clamp(1, 86_400 * NANOS_PER_SEC);
         // SAFETY: the word is aligned, has the stated size and outlives the call. Every error just
         // ends the sleep.
         unsafe {
             libc::os_sync_wait_on_address_with_timeout(
-                self.rings.as_ptr().cast(),
-                ticket.into(),
+                word.as_ptr().cast(),
+                seen.into(),
                 size_of::<u32>(),
                 libc::OS_SYNC_WAIT_ON_ADDRESS_NONE,
                 libc::OS_CLOCK_MACH_ABSOLUTE_TIME,
@@ -50,14 +45,13 @@ impl Bell {
         };
     }
 
-    pub fn ring(&self) {
-        self.rings.fetch_add(1, Relaxed);
-        // SAFETY: the word is as in `sleep`, and `__error` points to this thread's errno. With no
+    pub fn unpark(&self, word: &AtomicU32) {
+        // SAFETY: the word is as in `park`, and `__error` points to this thread's errno. With no
         // sleeper the call sets ENOENT, which a signal handler must not leave behind.
         unsafe {
             let errno = *libc::__error();
             libc::os_sync_wake_by_address_any(
-                self.rings.as_ptr().cast(),
+                word.as_ptr().cast(),
                 size_of::<u32>(),
                 libc::OS_SYNC_WAKE_BY_ADDRESS_NONE,
             );

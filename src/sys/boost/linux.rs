@@ -63,7 +63,7 @@ fn limits() -> [u32; 2] {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: the pointer is to a local, which stays zero if the call fails.
         unsafe { libc::getrlimit(resource, &mut limit) };
-        limit.rlim_cur.min(u8::MAX.into()) as u32
+        u8::try_from(limit.rlim_cur).unwrap_or(u8::MAX).into()
     })
 }
 
