@@ -135,10 +135,10 @@ impl Control {
 
     /// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero.
     pub fn reset_statistics(&self) -> Result<()> {
-        let forgiven = self.timeline()?.summary().forgiven;
+        let (state, clock) = self.timeline()?.current();
         match &self.0 {
-            Target::Pacer(link) => link.port().statistics.reset(forgiven),
-            Target::Timeline(shared) => shared.reset_statistics(forgiven),
+            Target::Pacer(link) => link.port().statistics.reset(&state, clock),
+            Target::Timeline(shared) => shared.reset_statistics(&state, clock),
         }
         self.wake()
     }

@@ -81,7 +81,11 @@ impl Pacer {
                     .iter_mut()
                     .for_each(|descriptor| descriptor.drain_began = is_poll.then_some(drain_began));
             }
-            _ => self.make_readable(),
+            // A host may leave that report standing, and then needs an edge for the next news.
+            _ => {
+                self.make_readable();
+                self.link.port().listener.signal.start_polling();
+            }
         }
     }
 

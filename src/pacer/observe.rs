@@ -199,8 +199,10 @@ impl Pacer {
             }
         }
         let state = &self.state;
-        if was_reset || has_started {
+        if has_started {
             self.stats.time_load_from(state.paced_at(now.clock));
+        } else if was_reset {
+            self.stats.time_load_from(self.link.port().statistics.paced_before());
         }
         if was_reset || state.line.rate != Rate::Paused {
             let clock = if state.phase == Phase::Countdown { state.line.anchor } else { now.clock };

@@ -45,7 +45,7 @@ impl Pacer {
         if self.member.is_none() {
             let progress =
                 Progress { time: self.time(), next: next.map_or(Next::Nothing, Next::At) };
-            extent = Extent { reached: extent.reached, ..Extent::EMPTY };
+            extent = Extent { reported: extent.reported, ..Extent::EMPTY };
             extent.add_member(progress, None, Duration::ZERO);
         }
         state.settle(clock, &extent);

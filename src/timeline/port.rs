@@ -1,9 +1,11 @@
 //! The cells through which other threads and processes reach one pacer, and read about it.
 
+use super::state::State;
+use super::units::Instant;
 use crate::Time;
 use crate::sync::{Latch, Minimum, Ring, Signal};
 use crate::sys::atomic::AtomicU64;
-use crate::sys::atomic::Ordering::Relaxed;
+use crate::sys::atomic::Ordering::{Acquire, Relaxed, Release};
 use crate::sys::atomics;
 
 /// The pacer says what these words mean.
@@ -39,23 +41,28 @@ atomics! {
     pub(crate) struct Statistics {
         /// How often controls have asked for fresh statistics.
         resets: AtomicU64,
-        /// What the timeline had forgiven at the last reset.
+        /// What the timeline had forgiven at the last reset, and how long it had followed the clock.
         forgiven_before: AtomicU64,
+        paced_before: AtomicU64,
         pub figures: Latch<STATISTICS_WORDS>,
     }
 }
 
-/// Nothing depends on the order of these accesses.
 impl Statistics {
-    /// `forgiven` is the timeline's total.
-    pub fn reset(&self, forgiven: u64) {
-        self.forgiven_before.store(forgiven, Relaxed);
-        self.resets.fetch_add(1, Relaxed);
+    pub fn reset(&self, state: &State, clock: Instant) {
+        self.forgiven_before.store(state.forgiven, Relaxed);
+        self.paced_before.store(state.paced_at(clock), Relaxed);
+        // Pairs with `resets`, and carries those two.
+        self.resets.fetch_add(1, Release);
     }
 
     #[inline(always)]
     pub fn resets(&self) -> u64 {
-        self.resets.load(Relaxed)
+        self.resets.load(Acquire)
+    }
+
+    pub fn paced_before(&self) -> u64 {
+        self.paced_before.load(Relaxed)
     }
 
     #[inline(always)]

@@ -63,8 +63,10 @@ impl Progress {
 /// The progress of all the pacers together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Extent {
-    /// The latest step that has been delivered, or present time that has been reported.
+    /// The latest step that has been delivered.
     pub reached: Time,
+    /// The latest present time that has been reported.
+    pub reported: Time,
     /// The present time waits here for a member that is behind.
     pub bound: Time,
     /// The earliest that any member's next step can be.
@@ -72,7 +74,8 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub const EMPTY: Self = Self { reached: Time::ZERO, bound: Time::MAX, next: None };
+    pub const EMPTY: Self =
+        Self { reached: Time::ZERO, reported: Time::ZERO, bound: Time::MAX, next: None };
 
     /// `sent` is the earliest event that the member has been sent and has not yet planned.
     #[inline(always)]

@@ -32,7 +32,22 @@ impl State {
     /// The present simulation time.
     #[inline(always)]
     pub fn now(&self, clock: Instant, extent: &Extent) -> Position {
-        let reached = Position::of(extent.reached);
+        self.now_from(extent.reached.max(extent.reported), clock, extent)
+    }
+
+    /// Where a change finds time. A shared pause must not fall before a time that has been reported.
+    /// A private timeline leaves those out, so that asking for the time changes no step.
+    #[inline(always)]
+    fn standing(&self, clock: Instant, extent: &Extent) -> Position {
+        match self.roster {
+            Some(_) => self.now(clock, extent),
+            None => self.now_from(extent.reached, clock, extent),
+        }
+    }
+
+    #[inline(always)]
+    fn now_from(&self, reached: Time, clock: Instant, extent: &Extent) -> Position {
+        let reached = Position::of(reached);
         let now = match self.phase {
             Phase::Gathering(_) | Phase::Over => return self.line.position,
             Phase::Anchoring(_) => reached,
@@ -376,12 +391,12 @@ impl State {
             Phase::Gathering(_) | Phase::Anchoring(_) if change == Change::Pause => {
                 line.anchor = clock;
                 if line.rate == Rate::Paused {
-                    line.position = line.position.max(self.now(clock, extent));
+                    line.position = line.position.max(self.standing(clock, extent));
                 }
             }
             Phase::Gathering(_) | Phase::Anchoring(_) => {}
             Phase::Countdown if clock < line.anchor => {
-                line.position = line.position.max(self.now(clock, extent));
+                line.position = line.position.max(self.standing(clock, extent));
             }
             _ => {
                 let kept = match (change, line.rate) {
@@ -401,7 +416,7 @@ impl State {
     /// Where time goes on from, with no more backlog than `kept`.
     #[inline(always)]
     fn forgive(&mut self, kept: Position, clock: Instant, extent: &Extent) -> Position {
-        let now = self.now(clock, extent);
+        let now = self.standing(clock, extent);
         let by_clock = self.up_to_stop(self.line.position_at(clock)).max(now);
         if !matches!(self.line.rate, Rate::Finite(_)) || by_clock <= now + kept {
             return by_clock;

@@ -84,12 +84,15 @@ impl<'a> TimelineRef<'a> {
 
     #[inline(always)]
     pub fn extent(self, state: &State) -> Extent {
-        let mut extent = match self {
+        Extent { reported: self.reported(state.generation), ..self.extent_of_steps(state) }
+    }
+
+    #[inline(always)]
+    fn extent_of_steps(self, state: &State) -> Extent {
+        match self {
             Self::Private(private, gate) => private.extent(gate),
             Self::Shared(shared) => shared.extent(state),
-        };
-        extent.reached = extent.reached.max(self.reported(state.generation));
-        extent
+        }
     }
 
     #[inline(always)]
@@ -210,7 +213,12 @@ impl TimelineRef<'_> {
                 let changed = !ended && request(state);
                 if state.change.is_some() && state.can_change_at_once() {
                     let clock = self.clock(state.clock);
-                    state.apply_change(clock, &self.extent(state));
+                    let extent = if state.roster.is_some() {
+                        self.extent(state)
+                    } else {
+                        self.extent_of_steps(state)
+                    };
+                    state.apply_change(clock, &extent);
                 }
                 unsettled = state.is_unsettled();
                 changed || reached

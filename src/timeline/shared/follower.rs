@@ -75,7 +75,7 @@ impl Follower {
             losses: state.roster.map_or(0, |roster| roster.losses),
         };
         follower.cells().rank.publish(rank.to_words());
-        follower.cells().port.statistics.reset(state.forgiven);
+        follower.cells().port.statistics.reset(&state, state.line.anchor);
         // Until it knows the present time it holds everybody up, and that time stands.
         follower.shared.timeline().now()?;
         follower.publish_all();
@@ -394,7 +394,7 @@ impl Follower {
     fn members_lead(&self, state: &State) -> Option<Time> {
         let is_running = state.last_time(self.status.generation).is_none();
         (is_running && state.line.rate == Rate::Infinite)
-            .then(|| self.shared.timeline().extent(state).reached.max(state.line.position.time()))
+            .then(|| state.now(state.line.anchor, &self.shared.timeline().extent(state)).time())
     }
 
     #[inline(always)]

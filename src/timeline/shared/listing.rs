@@ -77,8 +77,8 @@ impl Shared {
         places_in(self.read().1.members())
     }
 
-    pub fn reset_statistics(&self, forgiven: u64) {
-        (0..PLACES).for_each(|place| self.port(place).statistics.reset(forgiven));
+    pub fn reset_statistics(&self, state: &State, clock: Instant) {
+        (0..PLACES).for_each(|place| self.port(place).statistics.reset(state, clock));
     }
 
     fn activity(&self, index: usize, state: &State, clock: Instant) -> Activity {
