@@ -23,6 +23,15 @@ static inline uint64_t random_below(uint64_t bound) {
     return ((uint64_t)random() << 31 ^ (uint64_t)random()) % bound;
 }
 
+// The periods are unrelated, so one member is due at a time. The other interfaces' benchmarks use the same.
+static inline simtick_ticker *merge_of(size_t count) {
+    simtick_ticker *members[64], *merged;
+    for (size_t member = 0; member < count; member++) members[member] = every(MS + 140009 * member);
+    CHECK_OK(simtick_ticker_new_merged((const simtick_ticker *const *)members, count, &merged));
+    for (size_t member = 0; member < count; member++) simtick_ticker_free(members[member]);
+    return merged;
+}
+
 // The median cost in nanoseconds of `body`, which does `per` operations.
 #define TIME(result, per, body) \
     do { \

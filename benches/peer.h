@@ -13,6 +13,7 @@ int32_t peer_ticker_next(void *ticker, simtick_time time, simtick_time *tick);
 
 void *peer_clock_new(uint64_t *start);
 void peer_clock_wait(void *clock, simtick_time time);
+void peer_spin_sleep(void *clock, uint64_t nanos);
 
 void *peer_simulation_new(uint64_t period, bool paced, void **remote);
 int32_t peer_simulation_step(void *simulation);

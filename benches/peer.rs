@@ -1,4 +1,4 @@
-//! nexosim behind a C ABI, so that the benchmark calls it the way it calls simtick. See peer.h.
+//! The peers behind a C ABI, so that the benchmarks call them as they call simtick. See peer.h.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -43,21 +43,34 @@ extern "C" fn peer_ticker_next(ticker: &mut PeriodicTicker, time: Pair, tick: &m
     0
 }
 
+struct PeerClock {
+    start: Instant,
+    nexosim: SystemClock,
+}
+
 /// A clock whose time 0 is now. `start` gets that very reading of CLOCK_MONOTONIC.
 #[unsafe(no_mangle)]
-extern "C" fn peer_clock_new(start: &mut u64) -> Box<SystemClock> {
+extern "C" fn peer_clock_new(start: &mut u64) -> Box<PeerClock> {
     let now = Instant::now();
     // Only its debug text gives an Instant's value away: seconds, then nanoseconds.
     let text = format!("{now:?}");
     let parts =
         text.split(|c: char| !c.is_ascii_digit()).filter_map(|part| part.parse::<u64>().ok());
     *start = parts.fold(0, |secs, nanos| secs * 1_000_000_000 + nanos);
-    Box::new(SystemClock::from_instant(MonotonicTime::EPOCH, now))
+    Box::new(PeerClock {
+        start: now,
+        nexosim: SystemClock::from_instant(MonotonicTime::EPOCH, now),
+    })
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn peer_clock_wait(clock: &mut SystemClock, time: Pair) {
-    let _ = clock.synchronize(time.time());
+extern "C" fn peer_clock_wait(clock: &mut PeerClock, time: Pair) {
+    let _ = clock.nexosim.synchronize(time.time());
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn peer_spin_sleep(clock: &PeerClock, nanos: u64) {
+    spin_sleep::sleep_until(clock.start + Duration::from_nanos(nanos));
 }
 
 static HEARD: AtomicU64 = AtomicU64::new(0);

@@ -1,4 +1,5 @@
 // How the cost of an event grows with the number pending and with the senders, and what handles weigh.
+#define _GNU_SOURCE
 #include <malloc.h>
 #include <math.h>
 #include <sched.h>
@@ -27,7 +28,23 @@ static void report_pending(size_t pending) {
     close_fixture(&r);
 }
 
+static cpu_set_t allowed;
+static size_t senders_core;
+
+// Keeps the calling thread on the nth of the cores that the program may use, or on the last.
+static void pin(size_t nth) {
+    cpu_set_t one;
+    for (size_t core = 0, seen = 0; core < CPU_SETSIZE && seen <= nth; core++) {
+        if (!CPU_ISSET(core, &allowed)) continue;
+        CPU_ZERO(&one);
+        CPU_SET(core, &one);
+        seen++;
+    }
+    CHECK_EQUAL(sched_setaffinity(0, sizeof one, &one), 0);
+}
+
 static void *send_events(void *count) {
+    pin(senders_core);
     for (uintptr_t sent = 0; sent < (uintptr_t)count; sent++)
         while (simtick_control_inject(r.control, 0) == SIMTICK_ERR_FULL) sched_yield();
     return NULL;
@@ -39,7 +56,8 @@ static void report_senders(uintptr_t senders) {
     uint64_t began = monotonic();
     for (uintptr_t sender = 0; sender < senders; sender++) threads[sender] = spawn(send_events, (void *)(EVENTS / senders));
     for (int event = 0; event < EVENTS; event++) CHECK_OK(wait_step(&r));
-    printf("| inject and deliver, senders: %zu | %.0f ns |\n", (size_t)senders, (double)(monotonic() - began) / EVENTS);
+    printf("| inject and deliver, senders on %s core: %zu | %.0f ns |\n", senders_core ? "another" : "the same", (size_t)senders,
+           (double)(monotonic() - began) / EVENTS);
     for (uintptr_t sender = 0; sender < senders; sender++) join(threads[sender]);
     close_fixture(&r);
 }
@@ -65,7 +83,9 @@ int main(void) {
     report_pending(16);
     report_pending(4096);
     report_pending(40960);
-    for (uintptr_t senders = 1; senders <= 8; senders *= 2) report_senders(senders);
+    CHECK_EQUAL(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+    pin(0);
+    for (senders_core = 0; senders_core < 2; senders_core++) report_senders(1), report_senders(8);
     report_sizes();
     return 0;
 }

@@ -101,15 +101,6 @@ static void compare_unpaced_steps(void) {
     close_fixture(&r);
 }
 
-// The periods are unrelated, so one member is due at a time.
-static simtick_ticker *merge_of(size_t count) {
-    simtick_ticker *members[64], *merged;
-    for (size_t member = 0; member < count; member++) members[member] = every(MS + random_below(9 * MS));
-    CHECK_OK(simtick_ticker_new_merged((const simtick_ticker *const *)members, count, &merged));
-    for (size_t member = 0; member < count; member++) simtick_ticker_free(members[member]);
-    return merged;
-}
-
 static void compare_kinds(const char *name, int pattern, simtick_ticker *ticker, simtick_ticker *baseline) {
     double costs[2];
     list_times(pattern, 33 * MS);

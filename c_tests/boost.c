@@ -170,6 +170,48 @@ static void a_boost_never_raises_a_nice_value_or_a_slice(void) {
     CHECK_EQUAL(boost(SEC), SIMTICK_BOOST_PRIORITY);
     CHECK(my_scheduling().nice == -15 && my_scheduling().slice <= 100 * US);
 }
+
+enum { ROUNDS = 20 };
+
+// An ordinary member, each of whose steps takes 5 ms of the core.
+static void *work_each_step(void *member) {
+    for (int round = 0; round < ROUNDS; round++) {
+        CHECK_OK(wait_step(member));
+        uint64_t done = read_clock(CLOCK_THREAD_CPUTIME_ID) + 5 * MS;
+        while (read_clock(CLOCK_THREAD_CPUTIME_ID) < done) continue;
+    }
+    close_fixture(member);
+    return NULL;
+}
+
+// The measure is processor time, which a busy machine does not add to.
+static void wait_boosted_behind_a_worker(uint32_t mode) {
+    simtick_timeline *timeline;
+    simtick_ticker *ticker = every(MS);
+    fixture worker = {0}, boosted = {0};
+    CHECK_OK(simtick_timeline_open(NULL, at(0), 2, &timeline));
+    CHECK_OK(simtick_timeline_join(timeline, ticker, &(simtick_role){.rank = 0}, &worker.pacer));
+    CHECK_OK(simtick_timeline_join(timeline, ticker, &(simtick_role){.rank = 1}, &boosted.pacer));
+    CHECK_OK(simtick_pacer_set_wait_mode(boosted.pacer, mode));
+    pthread_t thread = spawn(work_each_step, &worker);
+    uint64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    for (int round = 0; round < ROUNDS; round++) CHECK_OK(wait_step(&boosted));
+    CHECK(read_clock(CLOCK_THREAD_CPUTIME_ID) - before < ROUNDS * 10 * MS);
+    join(thread);
+    close_fixture(&boosted);
+    simtick_ticker_free(ticker);
+    simtick_timeline_free(timeline);
+}
+
+static void a_boosted_member_does_not_starve_the_one_that_it_waits_for(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    CHECK_EQUAL(sched_setaffinity(0, sizeof one, &one), 0);
+    NEEDS(boost(MS) == SIMTICK_BOOST_REAL_TIME);
+    wait_boosted_behind_a_worker(SIMTICK_WAIT_ADAPTIVE);
+    wait_boosted_behind_a_worker(SIMTICK_WAIT_SLEEP);
+}
 #endif
 
 int main(void) {
@@ -182,6 +224,7 @@ int main(void) {
     RUN_IN_CHILD(without_privilege_a_boost_is_a_short_slice);
     RUN_IN_CHILD(a_boost_never_lowers_a_real_time_priority);
     RUN_IN_CHILD(a_boost_never_raises_a_nice_value_or_a_slice);
+    RUN_IN_CHILD(a_boosted_member_does_not_starve_the_one_that_it_waits_for);
 #endif
     RUN(any_period_is_boosted_twice_alike_and_no_step_is_early);
 #ifdef _WIN32
