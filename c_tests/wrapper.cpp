@@ -1,12 +1,5 @@
-// The C++ header, built with and without exceptions.
-#include <simtick.hpp>
-
-#include <cmath>
-
-#include "check.h"
-
-using namespace std::chrono_literals;
-using simtick::ticker;
+// The C++ header as 1.0.0's programs use it, built with and without exceptions. cpp/ has the other tests.
+#include "cpp/check.hpp"
 
 static_assert(std::is_convertible_v<std::chrono::hours, simtick::time>);
 static_assert(!std::is_constructible_v<simtick::time, std::chrono::duration<double>>);
@@ -14,21 +7,6 @@ static_assert(!std::is_constructible_v<simtick::time, std::chrono::duration<int,
 static_assert(!std::is_constructible_v<simtick::duration, std::chrono::duration<int, std::ratio<1, 60>>>);
 static_assert(!std::is_convertible_v<simtick::duration, simtick::time>);
 static_assert(simtick::time(1500ms).nanos == 500000000);
-
-template <class Call>
-static simtick_status failure_of(Call call) {
-#ifdef __cpp_exceptions
-    try {
-        call();
-    } catch (const simtick::error &error) {
-        return error.status;
-    }
-    return SIMTICK_OK;
-#else
-    call();
-    return simtick::take_error();
-#endif
-}
 
 static void chrono_converts_exactly_or_fails() {
     CHECK_TIME(simtick::time(std::chrono::duration<int, std::ratio<7, 4>>(7)), pair(12, 250 * MS));
@@ -115,8 +93,8 @@ static void an_exception_goes_around_the_library() {
         ticker_throws = false;
     }
 
-    // The pacer reads its clock twice when there is news, and the second reading fails.
-    pacer.set_clock([readings = 0]() mutable { return ++readings == 2 ? throw 3 : 0s; });
+    // A reading that fails loses no event.
+    pacer.set_clock([readings = 0]() mutable { return ++readings == 1 ? throw 3 : 0s; });
     CHECK_OK(pacer.control().inject(7));
     int caught = 0;
     try {

@@ -33,8 +33,8 @@ int sc_main(int argc, char **argv) {
     auto control = pacer.control();
     control.set_speed(argc > 1 ? std::stod(argv[1]) : 1);
 
-    std::thread outside([&] {
-        while (control.snapshot()->time.nanos < 400000000) std::this_thread::sleep_for(10ms);
+    std::thread outside([control] {
+        while (control.snapshot()->time < 400ms) std::this_thread::sleep_for(10ms);
         if (control.inject(0) != SIMTICK_OK) std::abort();
         while (control.snapshot()->events == 0) std::this_thread::sleep_for(10ms);
         control.halt();
@@ -54,6 +54,6 @@ int sc_main(int argc, char **argv) {
         if (step.is_event()) lamp.button.notify(SC_ZERO_TIME);
     }
     outside.join();
-    std::cout << "halted while idle after " << (simtick::now() - began).seconds() << " s" << std::endl;
+    std::cout << "halted while idle after " << simtick::now() - began << std::endl;
     return 0;
 }
