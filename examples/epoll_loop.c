@@ -26,6 +26,7 @@ int main(void) {
             TRY(simtick_control_halt(control));
             continue;
         }
+        // This drain ends even if the host falls behind: after a millisecond of steps, a wait times out.
         simtick_step step;
         while ((status = TRY(simtick_pacer_wait(pacer, NULL, &no_wait, &step))) == SIMTICK_OK) {
             printf("tick at %.2f s\n", simtick_time_to_secs(step.time));

@@ -11,7 +11,9 @@ program loop
     type, bind(c) :: simtick_step
         type(pair) :: time, lag
         integer(c_int64_t) :: due, skipped, token
-        integer(c_int32_t) :: cause, reserved(5)
+        integer(c_int32_t) :: cause
+        integer(c_int8_t) :: overrun, reserved(3)
+        type(pair) :: work
     end type
 
     integer(c_int32_t), parameter :: ok = 0, cause_limit = 3

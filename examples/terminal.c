@@ -2,6 +2,7 @@
 // a second, and it stops when its input ends.
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <termios.h>
 #include <unistd.h>
@@ -9,9 +10,11 @@
 #include "try.h"
 
 static simtick_control *control;
+static atomic_bool quitting;
 
+// A halt is safe in a signal handler. The loop then quits, or for Ctrl-Z suspends the program.
 static void on_signal(int signal) {
-    (void)signal;
+    if (signal != SIGTSTP) quitting = true;
     simtick_control_halt(control);
 }
 
@@ -26,6 +29,7 @@ static void *read_keys(void *unused) {
             simtick_control_set_speed(control, seen.requested_speed * 2);
         if (key == '-') simtick_control_set_speed(control, seen.requested_speed / 2);
     }
+    quitting = true;
     simtick_control_halt(control);
     return unused;
 }
@@ -36,7 +40,7 @@ static void show(double celsius, bool in_place) {
     TRY(simtick_control_snapshot(control, &seen));
     printf("%s%9.2f s  %5.2f C  %-7s  speed %g (achieved %.2f)  p99 %.0f us%s", in_place ? "\r" : "",
            simtick_time_to_secs(seen.time), celsius, states[seen.state], seen.requested_speed,
-           seen.achieved_speed, 1e6 * simtick_duration_to_secs(seen.lateness_p99), in_place ? "\033[K" : "\n");
+           seen.recent_speed, 1e6 * simtick_duration_to_secs(seen.lateness_p99), in_place ? "\033[K" : "\n");
     fflush(stdout);
 }
 
@@ -48,8 +52,8 @@ int main(void) {
     TRY(simtick_pacer_control(pacer, &control));
     TRY(simtick_pacer_set_overrun(pacer, SIMTICK_OVERRUN_SLIP, (simtick_duration){0, 100000000}));
 
-    // Each of these ends the loop, so that the terminal is put back.
-    signal(SIGINT, on_signal), signal(SIGTERM, on_signal), signal(SIGPIPE, on_signal);
+    // Each of these goes through the loop, so that the terminal is put back.
+    signal(SIGINT, on_signal), signal(SIGTERM, on_signal), signal(SIGPIPE, on_signal), signal(SIGTSTP, on_signal);
     struct termios cooked, raw;
     bool keyboard = tcgetattr(STDIN_FILENO, &cooked) == 0, screen = isatty(STDOUT_FILENO);
     if (keyboard) {
@@ -64,8 +68,18 @@ int main(void) {
     double celsius = 90, shown = 0;
     const simtick_duration redraw = {0, 50000000};  // The timeout keeps the line alive in a pause.
     simtick_step step;
-    for (simtick_status status; (status = TRY(simtick_pacer_wait(pacer, NULL, &redraw, &step))) != SIMTICK_HALTED;) {
-        if (status == SIMTICK_OK) celsius -= (celsius - 20) * 0.01 / 600;
+    for (;;) {
+        simtick_status status = TRY(simtick_pacer_wait(pacer, NULL, &redraw, &step));
+        if (status == SIMTICK_OK) {
+            celsius -= (celsius - 20) * 0.01 / 600;
+            TRY(simtick_pacer_finish(pacer, NULL));  // Drawing is no part of the step's work.
+        } else if (status == SIMTICK_HALTED) {
+            if (quitting) break;
+            TRY(simtick_pacer_clear_halt(pacer));
+            if (keyboard) tcsetattr(STDIN_FILENO, TCSANOW, &cooked);
+            raise(SIGSTOP);  // SIMTICK_OVERRUN_SLIP forgives the time away.
+            if (keyboard) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+        }
         double now = simtick_time_to_secs(simtick_time_now());
         if (now - shown >= (screen ? 0.04 : 1)) show(celsius, screen), shown = now;
     }
@@ -75,7 +89,7 @@ int main(void) {
     pthread_cancel(reader);
     pthread_join(reader, NULL);
     if (keyboard) tcsetattr(STDIN_FILENO, TCSANOW, &cooked);
-    signal(SIGINT, SIG_IGN), signal(SIGTERM, SIG_IGN), signal(SIGPIPE, SIG_IGN);
+    signal(SIGINT, SIG_IGN), signal(SIGTERM, SIG_IGN), signal(SIGPIPE, SIG_IGN), signal(SIGTSTP, SIG_IGN);
     simtick_control_free(control);
     simtick_pacer_free(pacer);
     simtick_ticker_free(ticker);

@@ -1,4 +1,5 @@
-// Two processes that start at different moments and tick together. All they share is a UTC instant.
+// Two processes that start at different moments and tick together. All they share is a UTC instant,
+// so they could be on two machines. On one machine, a timeline also shares pauses and speed: see rig.c.
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
