@@ -120,7 +120,7 @@ fn pacers() -> Result<()> {
 fn steering() -> Result<()> {
     let mut idle = Pacer::new(Some(every(HOUR)), Time::ZERO)?;
     let (control, far) = (idle.control(), Time::from_secs(1 << 30));
-    idle.wait(None, POLL)?;
+    let _ = idle.wait(None, POLL)?;
     report("now", 1, |_| control.now());
     report("pause_at", 1, |call| control.pause_at(Time::from_secs(far.secs() + call)));
     report("schedule and cancel", 1, |_| (control.schedule(far, 0), idle.cancel(Some(0))));

@@ -18,6 +18,10 @@ def output_of(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 
 
+def cargo_bench(name: str, *options: str) -> str:
+    return output_of("cargo", "bench", "--quiet", "--target-dir=target", "--bench", name, *options)
+
+
 def pacing(name: str, *scenarios: str) -> str:
     return output_of(PROGRAMS / "bench_pacing", PROGRAMS / f"{name}.tsv", *scenarios)
 
@@ -27,7 +31,7 @@ def calls() -> str:
         "C shared": output_of(PROGRAMS / "bench_calls_shared"),
         "C static": output_of(PROGRAMS / "bench_calls_static"),
         "C++": output_of(PROGRAMS / "bench_calls_cpp"),
-        "Rust": output_of("cargo", "bench", "--quiet", "--bench", "calls"),
+        "Rust": cargo_bench("calls"),
         "Python": output_of(sys.executable, "benches/calls.py"),
     }
     columns = [dict(line.split("\t") for line in text.splitlines()) for text in interfaces.values()]
@@ -43,6 +47,7 @@ SECTIONS: dict[str, Callable[[], str]] = {
     "Pacing": lambda: pacing("lateness", "1000", "10000", "60", "busy"),
     "Spin": lambda: pacing("spin", "spin"),
     "Reaction": lambda: output_of(PROGRAMS / "bench_reaction"),
+    "Watching": lambda: cargo_bench("watching", "--manifest-path", "cli/Cargo.toml"),
     "Python": lambda: output_of(sys.executable, "benches/python_pacing.py"),
     "Calls": calls,
     "Scale": lambda: output_of(PROGRAMS / "bench_scale"),
