@@ -79,13 +79,24 @@ fn layouts_constants_and_symbols_are_those_of_the_committed_abi() {
     let layouts = layouts! {
         simtick_time { secs nanos }
         simtick_duration { secs nanos }
-        simtick_step { time lag due skipped token cause reserved }
+        simtick_step { time lag due skipped token cause overrun reserved work }
         simtick_snapshot {
             time requested_speed achieved_speed ticks events overruns skipped forgiven
-            lateness_p50 lateness_p99 lateness_max load state reserved
+            lateness_p50 lateness_p99 lateness_max load state started recent_speed
+            lateness_max_time reserved
         }
+        simtick_role { name lookahead rank observer inbox reserved }
+        simtick_pacer_info {
+            name id held_by lookahead snapshot rank observer process activity reserved
+        }
+        simtick_trace_record { time deadline release end held_by speed cause overrun reserved }
     };
     let header = header();
+    let structs = header.split("\ntypedef struct ").filter_map(|rest| rest.lines().next());
+    for name in structs.filter_map(|opening| opening.strip_suffix(" {")) {
+        let size = format!("sizeof({name})");
+        assert!(layouts.iter().any(|(listed, _)| *listed == size), "{name} is not listed here");
+    }
     let macros =
         header.lines().filter_map(|line| Some(line.strip_prefix("#define ")?.split_once(' ')?.0));
     let constants = macros

@@ -13,7 +13,7 @@ cmake --install used --prefix "$PWD/nothing"
 test ! -e nothing
 
 prints "no work to do" cmake --build used --config Release
-sed -i 's/the event inbox is full/a changed message/' consumer/simtick/src/error.rs
+echo '#[unsafe(no_mangle)] extern "C" fn simtick_added() {}' >>consumer/simtick/src/ffi/time.rs
 cmake --build used --config Release
-grep -q "a changed message" used/simtick/lib/libsimtick.so
-grep -q "a changed message" used/Release/spring_static
+grep -q simtick_added used/simtick/lib/libsimtick.so
+grep -q simtick_added used/simtick/lib/libsimtick.a
