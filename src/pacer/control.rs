@@ -7,7 +7,7 @@ use super::stats::{self, Snapshot};
 use super::trace::{self, TraceRecord};
 use crate::heap::Arc;
 use crate::sync::Flag;
-use crate::timeline::{Shared, Speed, TimelineRef};
+use crate::timeline::{Request, Shared, Speed, TimelineRef};
 use crate::{Error, Result, Time};
 
 /// Steers a [`Pacer`](super::Pacer) or a [`Timeline`](super::Timeline) from any thread. Each call
@@ -64,7 +64,7 @@ impl Control {
 
     /// Freezes time, and forgives any backlog.
     pub fn pause(&self) -> Result<()> {
-        self.timeline()?.set_paused(true)
+        self.timeline()?.steer(Request::Paused(true))
     }
 
     /// Pauses at exactly `time`: every step up to and at it comes, and none after it. A later call
@@ -78,13 +78,13 @@ impl Control {
 
     /// Goes on from where time froze, and discards the single steps that are left.
     pub fn resume(&self) -> Result<()> {
-        self.timeline()?.set_paused(false)
+        self.timeline()?.steer(Request::Paused(false))
     }
 
     /// Lets `count` more ticks, scheduled events or limits through a pause; on a shared timeline,
     /// the steps of that many more times. Outside a pause it does nothing.
     pub fn step(&self, count: u64) -> Result<()> {
-        self.timeline()?.add_steps(count)
+        self.timeline()?.steer(Request::Steps(count))
     }
 
     /// Sets the simulated seconds per wall second. Infinity does not wait. Up to 250 ms of backlog
@@ -94,7 +94,7 @@ impl Control {
     /// [`Error::Argument`] unless the speed is above zero.
     pub fn set_speed(&self, speed: f64) -> Result<()> {
         let speed = Speed::new(speed)?;
-        self.timeline()?.set_speed(speed)
+        self.timeline()?.steer(Request::Speed(speed))
     }
 
     /// The present simulation time, between steps too. It runs with the clock, waits for a pacer

@@ -1,10 +1,10 @@
 //! Making a step official, and handing it over.
 
-use super::link::gate_words;
+use super::link::{from_gate_words, gate_words};
 use super::observe::Reading;
-use super::plan::{Choice, Delivery, Overrun, Situation};
+use super::plan::{Choice, Delivery, Overrun, Situation, Source};
 use super::{Cause, Pacer, Step, Unclocked};
-use crate::timeline::{Phase, Rate, Span, Timing};
+use crate::timeline::{Instant, Phase, Rate, Span, Timing};
 use crate::{Result, Time};
 
 /// At infinite speed the clock is read only to measure the achieved speed: after at most this many
@@ -18,43 +18,47 @@ impl Pacer {
     pub(super) fn deliver(
         &mut self,
         choice: Choice,
-        now: &mut Reading,
+        mut now: Reading,
         may_call_host: bool,
+        is_poll: bool,
     ) -> Result<Option<Step>> {
-        let at = Situation {
-            state: &self.state,
-            generation: self.generation(),
-            clock: now.clock,
-            limit: self.limit,
-            slots: &self.link.slots,
-            follower: self.member.as_ref().map(|member| &member.follower),
-        };
-        let delivery = self.planner.delivery(choice, &at, may_call_host)?;
+        let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, now.clock);
+        let delivery = self.planner.delivery(choice, at, may_call_host)?;
         let looks_ahead = matches!(self.planner.overrun, Overrun::Skip(_) | Overrun::Slip(_));
         if looks_ahead && self.planner.sequence.is_custom() && self.clock.is_none() {
-            *now = self.read_clock()?;
+            now = self.read_clock()?;
         }
         if !self.commit(&delivery) {
             return Ok(None);
         }
         self.planner.pass(&delivery, &self.link.slots);
+        self.next = delivery.next;
 
-        let mut step = Step::unpaced(delivery.time, delivery.cause);
-        let lag = delivery.deadline().map(|deadline| now.clock - deadline);
-        if let Some(lag) = lag {
+        let mut step = Step::unpaced(delivery.step.time, delivery.cause);
+        if let Some(deadline) = delivery.deadline() {
+            let lag = now.clock - deadline;
             (step.lag, step.overrun, step.work) =
                 (lag.duration(), delivery.overrun, self.stats.worked().duration());
             step.late = self.planner.overrun.fails(step.lag);
+            self.stats.record_lag(lag, step.time, step.overrun);
         }
-        self.stats.record(&step, lag, now.clock, &self.state);
-        self.stats.publish(self.link.port());
+        self.stats.record(step.time, step.cause, now.clock, &self.state);
         let held_by = self.member.as_mut().map_or(0, |member| member.take_holder(now.real));
         if self.link.trace().is_some() {
-            self.tracer.begin(&step, (delivery.deadline(), now.clock), held_by, &self.state);
+            self.tracer.begin(&delivery, now.clock, held_by, &self.state);
         }
         if delivery.slip > Span::ZERO || delivery.timing == Timing::SingleStep {
-            self.charge_timeline(&delivery);
+            self.charge_timeline(
+                step.time,
+                delivery.deadline().map(|deadline| deadline + delivery.slip),
+            );
         }
+        if self.descriptor.is_some() {
+            self.arm_after_step(now, step.cause == Cause::Limit, is_poll);
+        } else if self.state.line.rate == Rate::Infinite && self.member.is_none() {
+            self.begin_unclocked(now.real);
+        }
+        self.stats.publish(self.link.port());
         Ok(Some(step))
     }
 
@@ -62,27 +66,32 @@ impl Pacer {
     #[inline(always)]
     fn commit(&mut self, delivery: &Delivery) -> bool {
         let (link, progress) = (&self.link, delivery.progress());
-        let ticks =
-            self.stats.figures.ticks + u64::from(matches!(delivery.cause, Cause::Tick { .. }));
+        let ticks = self.stats.figures.ticks + u64::from(delivery.step.source == Source::Tick);
+        if let Some(member) = &mut self.member
+            && !member.follower.claim(progress)
+        {
+            return false;
+        }
         let is_overtaken =
             || link.port().scheduled.earliest().is_some_and(|sent| sent <= progress.time);
-        let commit = || link.gate.commit(gate_words(progress, ticks), is_overtaken);
+        let is_official = link.gate.commit(gate_words(progress, ticks), is_overtaken);
         match &mut self.member {
-            Some(member) => member.follower.claim(progress, commit),
-            None => commit(),
+            Some(member) if is_official => member.follower.confirm(progress),
+            Some(member) => member.follower.withdraw(),
+            None => {}
         }
+        is_official
     }
 
-    /// Writes a step's slip, or the single step that it used, to the timeline.
+    /// Writes to the timeline that a step's deadline has slipped, or else that it was a single step.
     #[cold]
-    fn charge_timeline(&mut self, delivery: &Delivery) {
+    fn charge_timeline(&mut self, time: Time, slipped_to: Option<Instant>) {
         let (generation, pauses) = (self.generation(), self.state.counts.pauses);
-        // The step is official, and only damaged memory can refuse a write. The next wait meets that.
-        let _ = self.link.timeline().write(|state| {
+        let _only_damaged_memory_refuses = self.link.timeline().write(&mut |state| {
             state.generation == generation
-                && match delivery.deadline() {
-                    Some(deadline) => state.slip(delivery.time, deadline + delivery.slip),
-                    None => state.take_single_step(delivery.time, pauses),
+                && match slipped_to {
+                    Some(deadline) => state.slip(time, deadline),
+                    None => state.take_single_step(time, pauses),
                 }
         });
         self.refresh_state();
@@ -93,54 +102,58 @@ impl Pacer {
     #[inline(always)]
     pub(super) fn step_unclocked(&mut self, limit: Option<Time>) -> Result<Option<Step>> {
         let Some(left) = self.unclocked.left.checked_sub(1) else { return Ok(None) };
-        let (link, state, stats) = (&self.link, &self.state, &mut self.stats);
-        let is_quiet = || link.timeline().version() == self.version;
+        let (link, state, ticks) = (&self.link, &self.state, self.stats.figures.ticks);
         if let Err(error) = self.planner.sequence.prepare(limit) {
             // A halt comes before an error, which the ticker then gives again.
             return if link.gate.is_halted()? { Ok(None) } else { Err(error) };
         }
-        let is_free = |time| state.is_before_stop(time) && is_quiet();
-        let step = self.planner.pass_unclocked(limit, is_free, |progress, cause| {
-            let ticks = stats.figures.ticks + u64::from(matches!(cause, Cause::Tick { .. }));
-            link.gate.commit_if_quiet(gate_words(progress, ticks))
-        });
+        let step = self.planner.pass_unclocked(
+            limit,
+            &link.slots,
+            #[inline(always)]
+            |progress, cause| {
+                let ticks = ticks + u64::from(cause != Cause::Limit);
+                state.is_before_stop(progress.time)
+                    && link.timeline().version() == self.version
+                    && link.gate.commit_if_quiet(gate_words(progress, ticks))
+            },
+        );
         if let Some(step) = &step {
-            stats.count(step.cause);
+            self.stats.count(step.cause);
             (self.unclocked.left, self.limit) = (left, limit);
         }
         Ok(step)
     }
 
     /// After a step. Runs grow while they are quick, so that slow steps are still measured often.
-    #[inline(always)]
-    pub(super) fn begin_unclocked(&mut self, last: Unclocked, real: u64) {
-        if self.state.line.rate == Rate::Infinite
-            && self.state.phase == Phase::Running
-            && self.member.is_none()
-            && self.planner.is_plain()
-            && self.link.trace().is_none()
-            && self.link.timeline().version() == self.version
-            && !self.state.is_unsettled()
-        {
-            let was_quick = real.wrapping_sub(last.began) < UNCLOCKED_NANOS;
-            let length = if was_quick { 2 * last.length } else { last.length / 2 }
-                .clamp(1, LONGEST_UNCLOCKED);
+    #[inline(never)]
+    fn begin_unclocked(&mut self, real: u64) {
+        let is_steady = self.state.phase == Phase::Running && !self.state.is_unsettled();
+        if is_steady && self.planner.is_plain() && self.link.trace().is_none() {
+            let Unclocked { length, began, .. } = self.unclocked;
+            let was_quick = real.wrapping_sub(began) < UNCLOCKED_NANOS;
+            let length =
+                if was_quick { 2 * length } else { length / 2 }.clamp(1, LONGEST_UNCLOCKED);
             self.unclocked = Unclocked { length, left: length, began: real };
             self.stats.figures.unclocked = true;
-            self.stats.publish(self.link.port());
         }
     }
 
     /// Comes before anything that changes more than the gate shows, or snapshots would mix two steps.
     #[inline(always)]
     pub(super) fn end_unclocked(&mut self) {
-        if self.unclocked.length != 0 {
-            if self.unclocked.left != self.unclocked.length {
-                self.stats.stop_timing();
-            }
-            self.unclocked = Unclocked::default();
-            (self.stats.figures.unclocked, self.stats.figures.time) = (false, self.time());
-            self.stats.publish(self.link.port());
+        if self.stats.figures.unclocked {
+            self.account_for_unclocked();
         }
+    }
+
+    #[inline(never)]
+    fn account_for_unclocked(&mut self) {
+        if std::mem::take(&mut self.unclocked.left) != self.unclocked.length {
+            self.stats.stop_timing();
+        }
+        self.next = from_gate_words(self.link.gate.read()).0.next;
+        (self.stats.figures.unclocked, self.stats.figures.time) = (false, self.time());
+        self.stats.publish(self.link.port());
     }
 }

@@ -1,13 +1,11 @@
 //! Keeping the pollable descriptor readable whenever a wait has something to report.
 
-use std::time::Duration;
-
+use super::Pacer;
 use super::link::Home;
 use super::observe::Reading;
-use super::run::{Action, Wait};
-use super::{Outcome, Pacer};
+use super::plan::{Situation, Wait};
+use crate::Result;
 use crate::sys::{self, Receiver};
-use crate::{Result, Time};
 
 /// How long zero-timeout waits may go on delivering steps, in real nanoseconds.
 const LONGEST_DRAIN: u64 = 1_000_000;
@@ -47,77 +45,64 @@ impl Pacer {
         }
     }
 
-    /// Whether this wait must time out though a step is due, to give the host's other sources a turn.
+    /// Whether a poll must time out though a step is due, to give the host's other sources a turn.
     #[inline(always)]
-    pub(super) fn ends_drain(
-        &self,
-        action: &Action,
-        now: Reading,
-        timeout: Option<Duration>,
-    ) -> bool {
+    pub(super) fn ends_drain(&mut self, now: Reading) -> bool {
         let began = self.descriptor.as_ref().and_then(|descriptor| descriptor.drain_began);
-        began.is_some_and(|began| now.real - began >= LONGEST_DRAIN)
-            && timeout == Some(Duration::ZERO)
-            && matches!(action, Action::Deliver(_))
+        let ends = began.is_some_and(|began| now.real - began >= LONGEST_DRAIN);
+        if ends {
+            self.leave_report_standing();
+        }
+        ends
     }
 
-    /// `left` is what a wait that timed out had still to do.
+    /// For a wait that gave no step, and left something to report. A host may ignore that, and then
+    /// needs an edge for the next news.
     #[inline(never)]
-    pub(super) fn arm_after_wait(
-        &mut self,
-        outcome: &Result<Outcome>,
-        now: Reading,
-        left: Action,
-        is_poll: bool,
-    ) {
-        let Some(descriptor) = &mut self.descriptor else { return };
-        let drain_began = descriptor.drain_began.take().unwrap_or(now.real);
-        match outcome {
-            Ok(Outcome::Timeout) => self.arm_descriptor(now, left),
-            Ok(Outcome::Halted) => self.arm_halted(),
-            Ok(Outcome::Step(step)) => {
-                self.arm_after_step(now, self.limit.filter(|_| step.cause != super::Cause::Limit));
-                self.descriptor
-                    .iter_mut()
-                    .for_each(|descriptor| descriptor.drain_began = is_poll.then_some(drain_began));
-            }
-            // A host may leave that report standing, and then needs an edge for the next news.
-            _ => {
-                self.make_readable();
-                self.link.port().listener.signal.start_polling();
-            }
+    pub(super) fn leave_report_standing(&mut self) {
+        if let (Some(descriptor), Ok(())) = (&mut self.descriptor, self.link.check_process()) {
+            descriptor.drain_began = None;
+            self.make_readable();
+            self.link.port().listener.signal.start_polling();
         }
     }
 
-    /// Others may be waiting for a pacer on a shared timeline to finish, and a custom ticker is not
-    /// asked before the host has dealt with the step. So those are called back at once.
-    fn arm_after_step(&mut self, now: Reading, limit: Option<Time>) {
-        if self.member.is_some() || self.planner.sequence.would_call_host() {
-            return self.make_readable();
+    #[inline(never)]
+    pub(super) fn arm_after_step(&mut self, now: Reading, was_limit: bool, is_poll: bool) {
+        let began = self.descriptor.as_ref().and_then(|descriptor| descriptor.drain_began);
+        // Others may be waiting for a pacer on a shared timeline to finish, and a custom ticker is
+        // not asked before the host has dealt with the step. So those are called back at once.
+        let can_plan = self.member.is_none() && !self.planner.sequence.would_call_host();
+        let at =
+            Situation { limit: self.limit.filter(|_| !was_limit), ..self.situation(now.clock) };
+        self.arm_descriptor(now, can_plan.then(|| self.planner.decide(at).wait()).flatten());
+        if let Some(descriptor) = &mut self.descriptor {
+            descriptor.drain_began = is_poll.then_some(began.unwrap_or(now.real));
         }
-        let at = super::plan::Situation { limit, ..self.situation(now.clock) };
-        let action = self.planner.decide(&at).map_or(Action::LookAgain, Action::from);
-        self.arm_descriptor(now, action);
     }
 
-    /// Points the descriptor, if there is one, at whatever comes next.
-    pub(super) fn arm_descriptor(&mut self, now: Reading, action: Action) {
-        let (Some(descriptor), Action::Wait(wait)) = (&mut self.descriptor, action) else {
-            return self.make_readable();
-        };
-        descriptor.drain_began = None;
-        let deadline = self.real_deadline(now, &wait).min(self.next_check(now, &wait));
-        if let (Some(member), Wait::Held(..)) = (&self.member, wait) {
-            member.follower.ask_to_be_woken(true);
+    /// Points the descriptor, if there is one, at what the pacer is waiting for.
+    #[inline(always)]
+    pub(super) fn arm_descriptor(&mut self, now: Reading, wait: Option<Wait>) {
+        match wait {
+            Some(wait) if self.descriptor.is_some() => self.arm_for(now, wait),
+            _ => self.make_readable(),
         }
+    }
+
+    #[inline(never)]
+    fn arm_for(&mut self, now: Reading, wait: Wait) {
+        let (deadline, is_held) =
+            (self.real_deadline(now, wait).min(self.next_check(now)), matches!(wait, Wait::Held));
+        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(is_held));
         self.arm(deadline, now.real);
-        if self.has_news() || !self.is_still_held(&wait) {
+        if self.has_news() || is_held && !self.is_still_held() {
             self.make_readable();
         }
     }
 
     /// Quiet, but another pacer may clear the timeline's halt.
-    fn arm_halted(&mut self) {
+    pub(super) fn arm_halted(&mut self) {
         let is_own = self.link.gate.is_acknowledged();
         self.descriptor.iter_mut().for_each(|descriptor| descriptor.armed = None);
         self.arm(u64::MAX, 0);
@@ -134,6 +119,7 @@ impl Pacer {
         else {
             return;
         };
+        descriptor.drain_began = None;
         let armed = signal.alerts().map(|alerts| (deadline, alerts));
         if armed.is_none() || armed != descriptor.armed || deadline <= real {
             descriptor.armed = armed;

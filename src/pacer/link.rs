@@ -7,8 +7,7 @@ use crate::heap::Arc;
 use crate::sync::{Flag, Slots};
 use crate::sys::{Parker, Timer};
 use crate::timeline::{
-    ClockKind, Instant, Port, Private, Progress, ProgressGate, Rate, Shared, Span, TimelineRef,
-    TraceRing,
+    Port, Private, Progress, ProgressGate, Shared, Span, TimelineRef, TraceRing,
 };
 use crate::{Error, Result, Time};
 
@@ -124,7 +123,7 @@ impl Link {
             if time > from_gate_words(words).0.time { Ok(()) } else { Err(Error::Past) }
         };
         admit(self.gate.read())?;
-        let sent_late = self.clock_time().is_some_and(|clock_time| clock_time >= time);
+        let sent_late = self.timeline().clock_time().is_some_and(|clock_time| clock_time >= time);
         self.send(Event::Scheduled { time, sent_late }, token, |words| {
             admit(words)?;
             // From here on the present time and the other members wait for the event.
@@ -140,7 +139,7 @@ impl Link {
         self.check()?;
         let sent_at = match self.shared() {
             Some(shared) => shared.timeline().now()?,
-            None => self.clock_time().unwrap_or(Time::ZERO),
+            None => self.timeline().clock_time().unwrap_or(Time::ZERO),
         };
         self.send(Event::Injected { sent_at }, token, |_| Ok(false))
     }
@@ -161,18 +160,6 @@ impl Link {
             self.notify();
         }
         pushed
-    }
-
-    /// Where the clock puts the simulation. None under the host's clock, by which the pacer dates events.
-    #[inline(always)]
-    fn clock_time(&self) -> Option<Time> {
-        let (_, state) = self.timeline().read();
-        let clock = match (state.clock, state.line.rate) {
-            (ClockKind::Host, _) => return None,
-            (kind, Rate::Finite(_)) => self.timeline().clock(kind),
-            _ => Instant::default(),
-        };
-        Some(state.clock_time(clock))
     }
 
     #[inline(always)]

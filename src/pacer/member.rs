@@ -1,6 +1,6 @@
 //! What a pacer on a shared timeline does besides: waiting for its turn, and noticing deaths.
 
-use crate::timeline::{Follower, Hold, State, Timing};
+use crate::timeline::{Follower, Hold, State};
 use crate::{Result, Time};
 
 /// Nothing tells of a death, so it is looked for. All in nanoseconds: a pacer looks at those that
@@ -15,6 +15,8 @@ pub(super) struct Member {
     pub follower: Follower,
     /// The monotonic clock at the last look at the holders, and at all the members.
     checked: [u64; 2],
+    /// What is in the way of the last request.
+    hold: Option<(Hold, Request)>,
     held: Option<Held>,
 }
 
@@ -30,55 +32,95 @@ struct Held {
 
 /// What a pacer needs the others' leave for.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub(super) enum Request {
+    Nothing,
     Start,
-    Step(Time, Timing),
-    /// Which may follow another.
-    Injection {
-        time: Time,
-        is_repeat: bool,
-    },
+    Step(Time),
+    SingleStep(Time),
+    Injection(Time),
+    /// One that follows another.
+    FurtherInjection(Time),
 }
 
 impl Member {
     pub fn new(follower: Follower) -> Self {
-        Self { follower, checked: [crate::sys::now(); 2], held: None }
+        Self { follower, checked: [crate::sys::now(); 2], hold: None, held: None }
     }
 
-    /// What is in the way, if anything. That is published, so that the others can wake the pacer.
+    /// Whether other members are in the way. That is published, so that they can wake the pacer.
     #[inline(always)]
-    pub fn hold(&mut self, request: Request, state: &State) -> Option<Hold> {
-        let follower = &mut self.follower;
+    pub fn ask(&mut self, request: Request, state: &State) -> bool {
         let hold = match request {
-            Request::Start => follower.latecomers(state),
-            Request::Step(time, timing) => {
-                follower.set_injection(None);
-                follower.step_hold(state, time, timing)
+            Request::Step(time) if self.follower.injection().is_none() => {
+                self.follower.hold(state, time)
             }
-            Request::Injection { time, is_repeat } => {
-                is_repeat.then(|| follower.released_members(state)).flatten().or_else(|| {
-                    follower.set_injection(Some(time));
-                    follower.hold(state, time)
-                })
-            }
+            _ => self.hold_in_general(request, state),
         };
-        if hold.is_some() {
-            follower.set_hold(hold.as_ref());
-        }
-        hold
+        let Some(hold) = hold else {
+            self.hold = None;
+            return false;
+        };
+        self.follower.set_hold(Some(&hold));
+        self.hold = Some((hold, request));
+        true
     }
 
-    /// Notes a hold for the trace, and returns when the step was first held.
+    #[inline(never)]
+    fn hold_in_general(&mut self, request: Request, state: &State) -> Option<Hold> {
+        let follower = &mut self.follower;
+        match request {
+            Request::Nothing => self.clear_hold(),
+            Request::Start => return follower.latecomers(state),
+            Request::Step(time) | Request::SingleStep(time) => {
+                follower.set_injection(None);
+                return follower.step_hold(state, time, matches!(request, Request::SingleStep(_)));
+            }
+            Request::Injection(time) | Request::FurtherInjection(time) => {
+                let gives_way = matches!(request, Request::FurtherInjection(_));
+                return gives_way.then(|| follower.released_members(state)).flatten().or_else(
+                    || {
+                        follower.set_injection(Some(time));
+                        follower.step_hold(state, time, false)
+                    },
+                );
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    pub fn hold(&self) -> Option<Hold> {
+        self.hold.map(|(hold, _)| hold)
+    }
+
+    /// Whether the last request is still held, and in the same way.
+    pub fn is_still_held(&mut self, state: &State) -> bool {
+        let Some((before, request)) = self.hold else { return false };
+        self.ask(request, state)
+            && self.hold().is_some_and(|hold| hold.is_by_order() == before.is_by_order())
+    }
+
+    /// When the step to come was first held.
     #[inline]
-    pub fn note_held(&mut self, hold: &Hold, real: u64) -> u64 {
-        let holder = hold.first.map_or(0, |place| self.follower.shared.id(place));
+    pub fn held_since(&self) -> Option<u64> {
+        self.held.as_ref().map(|held| held.since)
+    }
+
+    /// Notes the present hold for the trace.
+    #[inline(never)]
+    pub fn note_held(&mut self, real: u64) {
+        let holder = self
+            .hold
+            .as_ref()
+            .and_then(|(hold, _)| hold.first)
+            .map_or(0, |place| self.follower.shared.id(place));
         let held =
             self.held.get_or_insert(Held { since: real, present: (holder, real), longest: (0, 0) });
         if held.present.0 != holder {
             held.longest = held.longest.max((real - held.present.1, held.present.0));
             held.present = (holder, real);
         }
-        held.since
     }
 
     /// The id of the member that has held the step longest, or zero. It starts again from here.
@@ -92,16 +134,17 @@ impl Member {
 
     /// For when nothing but the clock or a pause is in the way.
     pub fn clear_hold(&mut self) {
-        self.held = None;
+        (self.hold, self.held) = (None, None);
         self.follower.set_injection(None);
         self.follower.set_hold(None);
     }
 
     /// Looks for deaths if it is time to. Says whether the timeline has changed.
     #[inline(always)]
-    pub fn check_deaths(&mut self, holders: u64, real: u64, state: &State) -> Result<bool> {
-        let [holders_due, all_due] = [(0, HOLDER_CHECK), (1, self.interval())]
-            .map(|(kind, interval)| real.wrapping_sub(self.checked[kind]) >= interval);
+    pub fn check_deaths(&mut self, real: u64, state: &State) -> Result<bool> {
+        let holders = self.hold.as_ref().map_or(0, |(hold, _)| hold.by);
+        let holders_due = real.wrapping_sub(self.checked[0]) >= HOLDER_CHECK;
+        let all_due = real.wrapping_sub(self.checked[1]) >= self.interval();
         if all_due || holders_due && holders != 0 {
             return self.look_for_deaths(if all_due { None } else { Some(holders) }, real, state);
         }
@@ -117,7 +160,8 @@ impl Member {
     }
 
     /// When to look again at the latest. A thread cannot die alone, so only a name needs that.
-    pub fn next_check(&self, is_held: bool, real: u64) -> u64 {
+    pub fn next_check(&self, real: u64) -> u64 {
+        let is_held = self.hold.as_ref().is_some_and(|(hold, _)| hold.by != 0);
         match (self.follower.shared.is_named(), is_held) {
             (false, _) => u64::MAX,
             (true, true) => self.checked[0].saturating_add(HOLDER_CHECK),

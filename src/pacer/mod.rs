@@ -4,6 +4,7 @@
 //! decides, and `deliver` hands over the step or `wait` passes time.
 
 mod control;
+mod decide;
 mod deliver;
 mod descriptor;
 mod link;
@@ -42,7 +43,7 @@ use trace::Tracer;
 use wait::{HostClock, Waiter};
 
 use crate::heap::{self, Arc};
-use crate::timeline::{self as time_model, Counts, Private};
+use crate::timeline::{self as time_model, Counts, Next, Private};
 use crate::{AnyTicker, Error, Result, Time};
 
 /// Paces one simulation loop. Deadlines are absolute, a step never comes before its own, and time
@@ -69,6 +70,8 @@ pub struct Pacer {
     version: u64,
     /// The state's counts, as far as the statistics have followed them.
     counts: Counts,
+    /// What it has published as its next step, but for unclocked steps.
+    next: Next,
     /// The last wait's.
     limit: Option<Time>,
     unclocked: Unclocked,
@@ -82,7 +85,7 @@ pub struct Pacer {
     tracer: Tracer,
 }
 
-/// A run of steps at infinite speed for which the clock is not read. The default is none.
+/// The last run of steps at infinite speed for which the clock is not read.
 #[derive(Clone, Copy, Debug, Default)]
 struct Unclocked {
     length: u32,
@@ -140,6 +143,7 @@ impl Pacer {
             version,
             // To the statistics, the first wait is a start.
             counts: Counts { starts: state.counts.starts.wrapping_sub(1), ..state.counts },
+            next: Next::Unknown,
             limit: None,
             unclocked: Unclocked::default(),
             waiter: Waiter::new(),

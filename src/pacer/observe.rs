@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use super::Pacer;
-use super::link::{Home, from_gate_words, gate_words};
+use super::link::{Home, gate_words};
 use crate::sync::SlotId;
 use crate::timeline::{Instant, Next, Phase, Progress, Rate, Span, Stage};
 use crate::{Result, Time, sys};
@@ -27,23 +27,28 @@ impl Pacer {
             member.follower.note_interrupts();
         }
         // The news comes first, so that none of it is from after the reading.
-        let mail = self.has_mail().then(|| self.take_mail());
+        let mail = if self.has_mail() { self.take_mail() } else { None };
         self.refresh_state();
-        let reading = known.map_or_else(|| self.read_clock(), Ok);
+        let reading = match known {
+            Some(known) => Ok(known),
+            None => self.read_clock(),
+        };
         let mut is_stale = false;
         if let (Some(_), Ok(now), Home::Private(private)) = (&self.clock, reading, &self.link.home)
         {
             private.publish_reading(now.clock);
         }
         // The mail is taken, so it is filed even if the reading has failed.
-        if let Some(newest) = mail {
-            is_stale = self.file(newest) > MANY_EVENTS;
+        if mail.is_some() {
+            is_stale = self.file(mail) > MANY_EVENTS;
         }
         let now = reading?;
-        if self.clock.is_some() {
+        if self.planner.sequence.agenda.has_undated() {
             self.planner.sequence.agenda.date(&self.link.slots, self.state.clock_time(now.clock));
         }
-        self.tracer.end(self.link.trace(), now.clock);
+        if self.tracer.is_open() {
+            self.tracer.end(self.link.trace(), now.clock);
+        }
         let next = self.planner.sequence.next(self.limit);
         is_stale |= self.announce(next, Stage::Asking);
         if self.state.needs_settling(now.clock) || self.state.awaits_start() {
@@ -94,29 +99,26 @@ impl Pacer {
     /// Publishes the next step. Says whether that took a system call.
     #[inline(always)]
     pub(super) fn announce(&mut self, next: Next, stage: Stage) -> bool {
-        let progress = Progress { time: self.time(), next };
         let woke = match &mut self.member {
             Some(member) => member.follower.publish(next, stage),
+            None if next == self.next => false,
             None => {
-                let words = gate_words(progress, self.stats.figures.ticks);
-                if self.link.gate.read()[..3] != words[..3] {
-                    self.link.gate.publish(words);
-                }
+                let progress = Progress { time: self.time(), next };
+                self.link.gate.publish(gate_words(progress, self.stats.figures.ticks));
                 false
             }
         };
+        self.next = next;
         self.link.port().scheduled.keys.forget();
         woke
     }
 
     /// Publishes the next step after a change outside a wait. One that was unknown stays so.
+    #[inline(never)]
     pub(super) fn announce_again(&mut self) {
-        let (published, stage) = match &self.member {
-            Some(member) => (member.follower.next(), member.follower.stage()),
-            None => (from_gate_words(self.link.gate.read()).0.next, Stage::Working),
-        };
-        let next = if published == Next::Unknown {
-            published
+        let stage = self.member.as_ref().map_or(Stage::Working, |member| member.follower.stage());
+        let next = if self.next == Next::Unknown {
+            self.next
         } else {
             self.planner.sequence.next(self.limit)
         };
@@ -161,7 +163,7 @@ impl Pacer {
         let follower = self.member.as_ref().map(|member| &member.follower);
         let may_start =
             |state: &_| follower.is_none_or(|follower| follower.latecomers(state).is_none());
-        let started = timeline.write(|state| {
+        let started = timeline.write(&mut |state| {
             let is_ready = state.awaits_start() && may_start(state);
             is_ready && {
                 let clock = follower.map_or(now.clock, |_| timeline.clock(state.clock));
@@ -190,7 +192,7 @@ impl Pacer {
             let timeline = self.link.timeline();
             if self.state.clone().catch_up(time, now.clock) {
                 let generation = self.state.generation;
-                timeline.write(|state| {
+                timeline.write(&mut |state| {
                     state.generation == generation
                         && state.catch_up(time, timeline.clock(state.clock))
                 })?;
@@ -206,8 +208,14 @@ impl Pacer {
         }
         if was_reset || state.line.rate != Rate::Paused {
             let clock = if state.phase == Phase::Countdown { state.line.anchor } else { now.clock };
-            let next =
-                self.planner.sequence.planned(self.limit).map_or(Time::MAX, |next| next.time);
+            // A host that is behind starts from its next step, unless that skips the backlog.
+            let skips = matches!(self.planner.overrun, super::Overrun::Skip(_));
+            let next = self
+                .planner
+                .sequence
+                .planned(self.limit)
+                .filter(|_| !skips)
+                .map_or(Time::MAX, |next| next.time);
             self.stats.set_baseline(clock, state.clock_time(clock).min(next).max(time));
             if was_reset || has_started || before.pauses != self.counts.pauses {
                 self.stats.forget_recent();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::link::gate_words;
 use super::wait::HostClock;
 use super::{Clock, Overrun, Pacer, WaitMode};
-use crate::timeline::{Instant, Progress, Start, State};
+use crate::timeline::{Instant, Next, Progress, Request, Start};
 use crate::{AnyTicker, Error, Result, Time, heap};
 
 impl Pacer {
@@ -13,13 +13,17 @@ impl Pacer {
     /// restart cancels this.
     pub fn start_at(&mut self, reading: Time) -> Result<()> {
         let start = Start::Reading(Instant::from(reading) - self.link.clock_offset());
-        self.untie(|state, time| state.start_at(time, start))
+        self.untie(Request::StartAt(start, self.time(), self.generation()))
     }
 
     /// Says which calendar instant, as Unix time, the current time belongs to. The next wait
     /// consults the calendar once; from there the pacer follows its own clock.
     pub fn start_at_utc(&mut self, unix_time: Time) -> Result<()> {
-        self.untie(|state, time| state.start_at(time, Start::Calendar(unix_time.into())))
+        self.untie(Request::StartAt(
+            Start::Calendar(unix_time.into()),
+            self.time(),
+            self.generation(),
+        ))
     }
 
     /// Paces by the host's clock, anchoring anew at the next wait.
@@ -32,7 +36,7 @@ impl Pacer {
             return Err(Error::Unsupported);
         }
         self.clock = Some(HostClock::new(heap::boxed(clock)?));
-        self.untie(State::follow_host_clock)
+        self.untie(Request::HostClock(self.time()))
     }
 
     /// Sets the time, anchors anew at the next wait, and clears a halt that a wait has reported.
@@ -46,7 +50,7 @@ impl Pacer {
         self.end_unclocked();
         self.refresh_state();
         if !self.state.is_restarted_at(time) {
-            self.link.timeline().steer(|state| state.restart(time))?;
+            self.link.timeline().steer(Request::Restart(time))?;
             self.refresh_state();
         }
         // Another pacer's restart may have replaced this one, and is then reported like any other.
@@ -88,6 +92,7 @@ impl Pacer {
         if let (Some(ticker), Some(shared)) = (&mut ticker, self.link.shared()) {
             ticker.set_default_origin(shared.opened_with().0);
         }
+        self.end_unclocked();
         self.planner.sequence.set_ticker(ticker);
         self.announce_again();
         self.make_readable();
@@ -132,16 +137,10 @@ impl Pacer {
     }
 
     /// Makes a request that unties the current time from the clock until the next wait.
-    fn untie(&mut self, request: impl Fn(&mut State, Time) -> bool) -> Result<()> {
+    fn untie(&mut self, request: Request) -> Result<()> {
         self.link.check_process()?;
         self.end_unclocked();
-        let (timeline, time, generation) = (self.link.timeline(), self.time(), self.generation());
-        // The time of a pacer that has yet to hear of a restart belongs to the run before it.
-        let time_in = |state: &State| match state.roster {
-            Some(roster) if state.generation != generation => roster.origin,
-            _ => time,
-        };
-        timeline.steer(|state| request(state, time_in(state)))?;
+        self.link.timeline().steer(request)?;
         self.file_mail();
         self.refresh_state();
         self.announce_again();
@@ -153,13 +152,17 @@ impl Pacer {
 
     /// Puts the pacer at the time of the timeline's last restart.
     pub(super) fn begin_generation(&mut self, time: Time) {
-        self.end_traced_step();
-        self.file_mail();
-        self.planner.restart(time);
-        let words = gate_words(Progress::standing_at(time), self.stats.figures.ticks);
-        if self.link.gate.read() != words {
-            self.link.gate.publish(words);
+        if self.link.trace().is_some() {
+            self.trace_restart();
         }
+        self.file_mail();
+        if (self.time(), self.next) != (time, Next::Unknown) {
+            self.link
+                .gate
+                .publish(gate_words(Progress::standing_at(time), self.stats.figures.ticks));
+        }
+        self.planner.restart(time);
+        self.next = Next::Unknown;
         if let Some(member) = &mut self.member {
             member.take_holder(0);
             member.follower.begin(time, self.state.generation);

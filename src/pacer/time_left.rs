@@ -5,7 +5,9 @@ use std::time::Duration;
 use super::Pacer;
 use super::plan::Situation;
 use crate::sync::Flag;
-use crate::timeline::{Extent, Follower, Instant, Next, Progress, Span, State, Timing, earlier};
+use crate::timeline::{
+    Extent, Follower, Instant, Next, Progress, Span, Stage, State, Timing, earlier,
+};
 use crate::{Result, Time};
 
 impl Pacer {
@@ -17,7 +19,10 @@ impl Pacer {
     /// As for [`wait`](Self::wait).
     pub fn time_left(&mut self, limit: Option<Time>) -> Result<Option<Duration>> {
         let follower = self.member.as_ref().map(|member| &member.follower);
-        if self.link.check()? || follower.is_some_and(Follower::has_halt) {
+        if self.link.check()?
+            || follower
+                .is_some_and(|follower| follower.has_halt() || follower.stage() == Stage::Arriving)
+        {
             return Ok(Some(Duration::ZERO));
         }
         self.planner.sequence.check(limit)?;
@@ -54,10 +59,7 @@ impl Pacer {
 
     #[inline(always)]
     fn left_under(&self, state: &State, clock: Instant, next: Option<Time>) -> Option<Duration> {
-        let mut at = Situation { state, ..self.situation(clock) };
-        if at.follower.is_none() {
-            at.generation = state.generation;
-        }
+        let at = Situation::of(state, &self.link.slots, &self.member, None, clock);
         let is_injected =
             self.planner.sequence.agenda.has_injected() || self.link.gate.has(Flag::Unkeyed);
         let timing = next.map(|next| at.timing(next));
@@ -91,8 +93,8 @@ fn left_in_order(
         return Some(Duration::ZERO);
     }
     let hold = match step.filter(|_| left == Some(Duration::ZERO)) {
-        Some((time, timing)) => follower.step_hold(state, time, timing),
-        None => follower.injection().and_then(|time| follower.hold(state, time)),
+        Some((time, timing)) => follower.step_hold(state, time, timing == Timing::SingleStep),
+        None => follower.injection().and_then(|time| follower.step_hold(state, time, false)),
     };
     match hold {
         // A wait would find that member dead, and report it.

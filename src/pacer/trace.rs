@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::plan::Delivery;
 use super::{Cause, Pacer};
 use crate::sys::Atomics;
 use crate::timeline::{Instant, Phase, Shared, Span, State, TraceRing};
@@ -109,20 +110,14 @@ impl Tracer {
     }
 
     #[inline(always)]
-    pub fn begin(
-        &mut self,
-        step: &super::Step,
-        times: (Option<Instant>, Instant),
-        held_by: u64,
-        state: &State,
-    ) {
+    pub fn begin(&mut self, step: &Delivery, release: Instant, held_by: u64, state: &State) {
         let kind = match step.cause {
             Cause::Event { .. } => TraceKind::Event,
             Cause::Tick { .. } => TraceKind::Tick,
             Cause::Limit => TraceKind::Limit,
         };
-        let (deadline, release) = times;
-        let mut words = Words::new(kind, step.time, release, state);
+        let (mut words, deadline) =
+            (Words::new(kind, step.step.time, release, state), step.deadline());
         words.0[1] |=
             (u64::from(deadline.is_some()) * HAS_DEADLINE) | (u64::from(step.overrun) * OVERRUN);
         (words.0[2], words.0[5]) = (deadline.map_or(0, Instant::to_word), held_by);
@@ -136,10 +131,11 @@ impl Tracer {
 
     #[inline(always)]
     pub fn end(&mut self, ring: Option<&TraceRing>, clock: Instant) {
-        if let (Some(mut words), Some(ring)) = (self.open.take(), ring) {
+        if let (Some(words), Some(ring)) = (&mut self.open, ring) {
             words.0[Words::END] = clock.to_word();
             ring.push(words.0);
         }
+        self.open = None;
     }
 
     /// Marks how the state differs from the last one marked. Changes that the pacer did not see one
@@ -177,6 +173,18 @@ impl Pacer {
             self.end_unclocked();
         }
         Ok(())
+    }
+
+    #[cold]
+    pub(super) fn trace_restart(&mut self) {
+        self.end_traced_step();
+        if let Some(ring) = self.link.trace() {
+            self.tracer.mark_changes(
+                ring,
+                &self.state,
+                self.link.timeline().clock(self.state.clock),
+            );
+        }
     }
 
     /// For a step that ends with no wait to read the clock. The host's clock is not called for it.

@@ -5,6 +5,7 @@
 //! memory that processes share.
 
 mod gate;
+mod high_water;
 mod latch;
 mod minimum;
 mod register;
@@ -13,6 +14,7 @@ mod signal;
 mod slots;
 
 pub(crate) use gate::{Flag, Gate};
+pub(crate) use high_water::{HighWater, Level};
 pub(crate) use latch::Latch;
 pub(crate) use minimum::Minimum;
 pub(crate) use register::{Register, Writer};

@@ -39,6 +39,12 @@ impl<const WORDS: usize> Register<WORDS> {
         self.version.load(SeqCst)
     }
 
+    /// How many writes that version comes after.
+    #[inline(always)]
+    pub(super) fn writes_at(version: u64) -> u64 {
+        version / COPIES as u64
+    }
+
     /// The version, and the first `N` words.
     #[inline(always)]
     pub fn read<const N: usize>(&self) -> (u64, [u64; N]) {

@@ -13,7 +13,7 @@ const ONE_WAKE: u32 = 4;
 
 atomics! {
     pub(crate) struct Signal {
-        /// The ways in which the listener listens, under a count of wakes.
+        /// The ways in which the listener listens, under a count of its calls and of wakes.
         word: AtomicU32,
         /// How often senders have begun to make the descriptor readable, and have done so.
         alerts_begun: AtomicU32,
@@ -22,13 +22,23 @@ atomics! {
 }
 
 impl Signal {
-    /// Every sender does this itself. If only the first did, its preemption would delay the rest.
+    /// Every sender does this until one has done it. Otherwise the first one's preemption would
+    /// delay the rest.
     #[inline(always)]
     pub fn notify(&self, parker: &Parker, alert: impl FnOnce()) {
         let word = self.word.load(SeqCst);
+        if word & (PARKED | POLLING) != 0 {
+            self.wake(word, parker, alert);
+        }
+    }
+
+    #[inline(never)]
+    fn wake(&self, word: u32, parker: &Parker, alert: impl FnOnce()) {
         if word & PARKED != 0 {
-            self.word.fetch_add(ONE_WAKE, Relaxed);
+            let woken = self.word.fetch_add(ONE_WAKE, Relaxed).wrapping_add(ONE_WAKE);
             parker.unpark(&self.word);
+            // This spares later senders the call, unless the listener has parked again meanwhile.
+            let _ = self.word.compare_exchange(woken, woken & !PARKED, Relaxed, Relaxed);
         }
         if word & POLLING != 0 {
             // Both pair with `alerts`, and keep the alert between them.
@@ -75,8 +85,10 @@ impl Signal {
     }
 
     fn listen(&self, way: u32) -> u32 {
-        let word = self.word.fetch_or(way, SeqCst) | way;
+        let listening = |word: u32| (word | way).wrapping_add(ONE_WAKE);
+        let (Ok(word) | Err(word)) =
+            self.word.fetch_update(SeqCst, Relaxed, |word| Some(listening(word)));
         fence(SeqCst);
-        word
+        listening(word)
     }
 }

@@ -25,6 +25,10 @@ impl Timer {
 
 pub enum Lock {}
 
+impl Drop for Lock {
+    fn drop(&mut self) {}
+}
+
 pub enum Receiver {}
 
 impl Receiver {

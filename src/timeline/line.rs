@@ -5,6 +5,7 @@ use super::units::{Instant, Position, Span};
 use crate::Time;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u64)]
 pub(crate) enum Rate {
     Paused,
     /// Time follows the clock.
@@ -43,13 +44,13 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    #[inline]
+    #[inline(always)]
     pub fn position_at(&self, clock: Instant) -> Position {
         match self.rate {
             Rate::Finite(speed) if clock >= self.anchor => {
                 self.position + speed.distance_in(clock - self.anchor)
             }
-            Rate::Finite(speed) => self.position - speed.distance_in(self.anchor - clock),
+            Rate::Finite(speed) => self.position - distance_back(speed, self.anchor - clock),
             _ => self.position,
         }
     }
@@ -67,8 +68,14 @@ impl Line {
         if position >= self.position {
             return self.anchor + speed.time_for(position - self.position);
         }
+        crate::hint::unlikely();
         // Rounding a deadline up is rounding the way back down.
         let back = speed.time_for(Position(self.position.0 - position.0 + 1));
         self.anchor - back + Span::from_nanos(1)
     }
+}
+
+#[cold]
+fn distance_back(speed: Speed, span: Span) -> Position {
+    speed.distance_in(span)
 }

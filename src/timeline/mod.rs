@@ -20,7 +20,7 @@ pub(crate) use line::Rate;
 pub(crate) use port::{Port, STATISTICS_WORDS, TraceRing};
 pub(crate) use private::{Private, ProgressGate};
 pub(crate) use progress::{Extent, Next, Progress, earlier};
-pub(crate) use rules::Timing;
+pub(crate) use rules::{Request, Timing};
 pub use shared::Activity;
 pub(crate) use shared::{Follower, Hold, PLACES, Rank, Shared, Stage};
 pub(crate) use speed::Speed;

@@ -7,7 +7,7 @@ use super::progress::{Extent, Progress};
 use super::state::State;
 use super::units::Instant;
 use super::words::{STATE_WORDS, instant_from_words, instant_to_words};
-use crate::sync::{Gate, Latch, Register, Writer};
+use crate::sync::{Gate, HighWater, Latch, Register, Writer};
 use crate::sys::{Atomics, Parker, Timer, atomics};
 use crate::{Result, Time};
 
@@ -25,8 +25,8 @@ atomics! {
         port: Port,
         host_reading: Latch<2>,
         pub state: Register<STATE_WORDS>,
-        /// The latest present time that has been reported, after its generation.
-        pub reported: Register<3>,
+        /// The latest present time that has been reported in this generation, in nanoseconds.
+        pub reported: HighWater,
     }
 }
 

@@ -14,6 +14,7 @@ pub(crate) struct Progress {
 
 /// The earliest tick, scheduled event or limit that a pacer has yet to deliver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub(crate) enum Next {
     At(Time),
     /// Only the next wait will tell, so the present time stands at the last step.

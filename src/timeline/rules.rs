@@ -15,6 +15,7 @@ const KEPT_BACKLOG: Span = Span::from_nanos(250_000_000);
 
 /// When the timeline lets a tick, scheduled event or limit come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub(crate) enum Timing {
     Deadline(Instant),
     /// At once, and it cannot be late.
@@ -27,12 +28,30 @@ pub(crate) enum Timing {
     Barred,
 }
 
+impl Timing {
+    #[inline(always)]
+    pub fn not_before(self) -> Option<Instant> {
+        if let Self::Deadline(instant) | Self::FreeFrom(instant) = self {
+            Some(instant)
+        } else {
+            None
+        }
+    }
+}
+
 /// Questions.
 impl State {
     /// The present simulation time.
     #[inline(always)]
     pub fn now(&self, clock: Instant, extent: &Extent) -> Position {
-        self.now_from(extent.reached.max(extent.reported), clock, extent)
+        self.now_from(Position::of(extent.reached.max(extent.reported)), clock, extent)
+    }
+
+    /// The same in nanoseconds, given the latest that has been reported.
+    #[inline(always)]
+    pub(super) fn now_after(&self, reported: u128, clock: Instant, extent: &Extent) -> u128 {
+        let reached = Position::from_nanos(reported.max(extent.reached.as_nanos()));
+        self.now_from(reached, clock, extent).nanos()
     }
 
     /// Where a change finds time. A shared pause must not fall before a time that has been reported.
@@ -41,16 +60,18 @@ impl State {
     fn standing(&self, clock: Instant, extent: &Extent) -> Position {
         match self.roster {
             Some(_) => self.now(clock, extent),
-            None => self.now_from(extent.reached, clock, extent),
+            None => self.now_from(Position::of(extent.reached), clock, extent),
         }
     }
 
     #[inline(always)]
-    fn now_from(&self, reached: Time, clock: Instant, extent: &Extent) -> Position {
-        let reached = Position::of(reached);
+    fn now_from(&self, reached: Position, clock: Instant, extent: &Extent) -> Position {
         let now = match self.phase {
             Phase::Gathering(_) | Phase::Over => return self.line.position,
             Phase::Anchoring(_) => reached,
+            _ if self.line.rate == Rate::Paused && !self.has_cut() => {
+                self.line.position.max(reached)
+            }
             _ => self.line.position_at(clock).min(Position::of(extent.bound)).max(reached),
         };
         // A pacer announces a step before it checks that the step may still come.
@@ -59,7 +80,7 @@ impl State {
     }
 
     /// Where the clock alone puts the simulation, however far behind the pacers are.
-    #[inline]
+    #[inline(always)]
     pub fn clock_time(&self, clock: Instant) -> Time {
         let line = &self.line;
         self.up_to_stop(if self.awaits_start() { line.position } else { line.position_at(clock) })
@@ -99,7 +120,7 @@ impl State {
 
     /// Whether a restart to that time would change nothing. On a shared timeline it then joins the
     /// last restart, and leaves what has followed that.
-    #[inline]
+    #[inline(always)]
     pub fn is_restarted_at(&self, time: Time) -> bool {
         let Phase::Gathering(start) = self.phase else { return false };
         let is_fresh = start == Start::FirstWait && self.stop.or(self.proposed_stop).is_none();
@@ -165,17 +186,53 @@ impl State {
     }
 }
 
+/// What a control or a pacer can ask of the timeline.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Request {
+    Speed(Speed),
+    Paused(bool),
+    Steps(u64),
+    Stop(Time),
+    Restart(Time),
+    /// For a pacer at that time, in that generation.
+    StartAt(Start, Time, u64),
+    /// For the pacer at that time.
+    HostClock(Time),
+}
+
 /// Requests. Each says whether it changed anything.
 impl State {
-    #[inline]
-    pub(super) fn set_speed(&mut self, speed: Speed) -> bool {
+    #[inline(always)]
+    pub(super) fn request(&mut self, request: Request) -> bool {
+        match request {
+            Request::Speed(speed) => self.set_speed(speed),
+            Request::Paused(paused) => self.set_paused(paused),
+            Request::Steps(count) => self.add_steps(count),
+            Request::Stop(time) => {
+                self.proposed_stop = Some(time);
+                true
+            }
+            Request::Restart(time) => self.restart(time),
+            Request::StartAt(start, time, generation) => match self.roster {
+                // The time of a pacer that has yet to hear of a restart belongs to the run before it.
+                Some(roster) if generation != self.generation => {
+                    self.start_at(roster.origin, start)
+                }
+                _ => self.start_at(time, start),
+            },
+            Request::HostClock(time) => self.follow_host_clock(time),
+        }
+    }
+
+    #[inline(always)]
+    fn set_speed(&mut self, speed: Speed) -> bool {
         let changed = std::mem::replace(&mut self.speed, speed) != speed;
         self.change = self.change.max(changed.then_some(Change::Speed));
         changed
     }
 
-    #[inline]
-    pub(super) fn set_paused(&mut self, paused: bool) -> bool {
+    #[inline(always)]
+    fn set_paused(&mut self, paused: bool) -> bool {
         let changed = std::mem::replace(&mut self.paused, paused) != paused;
         if changed {
             (self.steps, self.change) = (0, Some(Change::Pause));
@@ -184,8 +241,8 @@ impl State {
         changed
     }
 
-    #[inline]
-    pub(super) fn add_steps(&mut self, count: u64) -> bool {
+    #[inline(always)]
+    fn add_steps(&mut self, count: u64) -> bool {
         if self.paused {
             self.steps = self.steps.saturating_add(count);
         }
@@ -204,7 +261,8 @@ impl State {
     }
 
     /// Unties `time` from the clock until the next wait.
-    pub fn start_at(&mut self, time: Time, start: Start) -> bool {
+    #[inline(always)]
+    fn start_at(&mut self, time: Time, start: Start) -> bool {
         // A restart cancels a start, so one that is under way does too.
         if self.phase == Phase::Restarting {
             return false;
@@ -222,7 +280,8 @@ impl State {
     }
 
     /// Keeps a start that has been named and not yet used.
-    pub fn follow_host_clock(&mut self, time: Time) -> bool {
+    #[inline(always)]
+    fn follow_host_clock(&mut self, time: Time) -> bool {
         self.clock = ClockKind::Host;
         match self.phase {
             Phase::Gathering(start) | Phase::Anchoring(start) => self.start_at(time, start),
@@ -230,7 +289,8 @@ impl State {
         }
     }
 
-    pub fn restart(&mut self, time: Time) -> bool {
+    #[inline(always)]
+    fn restart(&mut self, time: Time) -> bool {
         let gathering = matches!(self.phase, Phase::Gathering(_));
         if self.is_restarted_at(time) {
             return false;
@@ -281,6 +341,7 @@ impl State {
     }
 
     /// From now on `now` does not follow a clock that the line is not tied to.
+    #[inline(always)]
     fn prepare_cut(&mut self, phase: Phase) {
         if matches!(self.phase, Phase::Gathering(_)) {
             return self.phase = Phase::Over;
@@ -291,17 +352,20 @@ impl State {
         self.phase = phase;
     }
 
+    #[inline(always)]
     fn begin_generation(&mut self, time: Time) {
         self.generation = (self.generation + 1) % Self::GENERATIONS;
         self.line.position = Position::of(time);
         self.gather();
     }
 
+    #[inline(always)]
     fn gather(&mut self) {
         (self.stop, self.proposed_stop) = (None, None);
         self.untie(Phase::Gathering(Start::FirstWait));
     }
 
+    #[inline(always)]
     fn untie(&mut self, phase: Phase) {
         (self.phase, self.change) = (phase, None);
         (self.line.anchor, self.line.rate) = (Instant::DISTANT_PAST, self.requested_rate());
@@ -360,7 +424,7 @@ impl State {
 
     /// Pauses if the clock is at the stop and every member has had its steps up to there. Nobody has
     /// to be awake for that: whoever next looks at the state finds it so.
-    #[inline(always)]
+    #[inline(never)]
     pub fn reach_stop(&mut self, clock: Instant, extent: &Extent) -> bool {
         let Some(stop) = self.stop else { return false };
         let (anchor, position) = (self.line.deadline(stop), Position::of(stop));

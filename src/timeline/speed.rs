@@ -26,7 +26,7 @@ impl Speed {
     }
 
     /// How far a finite speed goes in `elapsed`, rounded down; nowhere if that is negative.
-    #[inline]
+    #[inline(always)]
     pub(super) fn distance_in(self, elapsed: Span) -> Position {
         let elapsed = elapsed.0.max(0) as u128;
         if self == Self::REAL_TIME {

@@ -1,13 +1,16 @@
 //! Reading and changing a timeline of either kind, from any thread and without a lock.
+//!
+//! The calls that a lone pacer's host makes often are compiled once for that kind alone, and once
+//! for both.
 
 use super::private::{Private, ProgressGate};
 use super::progress::Extent;
+use super::rules::Request;
 use super::shared::Shared;
-use super::speed::Speed;
 use super::state::{ClockKind, State};
 use super::units::Instant;
-use super::words::{Summary, time_from_words, time_to_words};
-use crate::sync::{Flag, Register};
+use super::words::Summary;
+use crate::sync::{Flag, HighWater, Level};
 use crate::{Error, Result, Time, sys};
 
 #[derive(Clone, Copy)]
@@ -27,8 +30,13 @@ impl<'a> TimelineRef<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn read(self) -> (u64, State) {
+        self.read_inline()
+    }
+
+    #[inline(always)]
+    fn read_inline(self) -> (u64, State) {
         match self {
             Self::Private(private, _) => {
                 let (version, words) = private.cells.state.read();
@@ -39,15 +47,20 @@ impl<'a> TimelineRef<'a> {
     }
 
     /// Replaces the state, if `change` says that it has changed it. That may be called many times.
+    #[inline(never)]
+    pub fn write(self, change: &mut dyn FnMut(&mut State) -> bool) -> Result<bool> {
+        self.write_inline(change)
+    }
+
     #[inline(always)]
-    pub fn write(self, mut change: impl FnMut(&mut State) -> bool) -> Result<bool> {
+    fn write_inline(self, mut change: impl FnMut(&mut State) -> bool) -> Result<bool> {
         match self {
             Self::Private(private, _) => private.cells.state.update(
                 private,
                 #[inline(always)]
                 |words| {
                     let mut state = State::from_words(&words, None);
-                    change(&mut state).then(|| state.to_words())
+                    if change(&mut state) { Some(state.to_words()) } else { None }
                 },
             ),
             Self::Shared(shared) => shared.write(&mut change),
@@ -82,9 +95,10 @@ impl<'a> TimelineRef<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn extent(self, state: &State) -> Extent {
-        Extent { reported: self.reported(state.generation), ..self.extent_of_steps(state) }
+        let reported = time_of(self.reported().read(state.generation));
+        Extent { reported, ..self.extent_of_steps(state) }
     }
 
     #[inline(always)]
@@ -96,18 +110,10 @@ impl<'a> TimelineRef<'a> {
     }
 
     #[inline(always)]
-    fn reported_register(self) -> &'a Register<3> {
+    fn reported(self) -> &'a HighWater {
         match self {
             Self::Private(private, _) => &private.cells.reported,
             Self::Shared(shared) => &shared.memory().reported,
-        }
-    }
-
-    #[inline(always)]
-    fn update_reported(self, change: impl FnMut([u64; 3]) -> Option<[u64; 3]>) -> Result<bool> {
-        match self {
-            Self::Private(private, _) => self.reported_register().update(private, change),
-            Self::Shared(shared) => self.reported_register().update(shared, change),
         }
     }
 
@@ -117,36 +123,95 @@ impl<'a> TimelineRef<'a> {
             Self::Private(private, _) => private.cells.state.read().1,
             Self::Shared(shared) => shared.memory().state.read().1,
         };
-        Summary::from_words(words).unwrap_or_else(|| self.summary_at_stop())
+        match Summary::from_words(words) {
+            Some(summary) => summary,
+            None => self.summary_at_stop(),
+        }
     }
 }
 
 /// Questions.
 impl TimelineRef<'_> {
-    /// The present simulation time. Each answer is recorded, so that no later one is earlier.
+    /// The present simulation time.
     #[inline(always)]
     pub fn now(self) -> Result<Time> {
+        match self {
+            Self::Private(private, gate) => Self::now_of_private(private, gate),
+            Self::Shared(_) => Ok(self.look()?.0),
+        }
+    }
+
+    #[inline(never)]
+    fn now_of_private(private: &Private, gate: &ProgressGate) -> Result<Time> {
+        let timeline = TimelineRef::Private(private, gate);
+        let (version, state) = timeline.read_inline();
+        if !state.is_unsettled()
+            && state.stop.is_none()
+            && let Some((now, _)) =
+                timeline.report_now(version, &state, timeline.clock(state.clock))?
+        {
+            return Ok(now);
+        }
+        Ok(timeline.look()?.0)
+    }
+
+    /// The present time, and whether that has moved since it was last reported.
+    #[inline(never)]
+    pub(super) fn look(self) -> Result<(Time, bool)> {
         loop {
             let (version, mut state) = self.read();
             if state.is_unsettled() && self.settle_for_anybody(&state)? {
                 continue;
             }
-            let (clock, extent) = (self.clock(state.clock), self.extent(&state));
-            state.reach_stop(clock, &extent);
-            let now = state.now(clock, &extent).time();
-            let [secs, nanos] = time_to_words(Some(now));
-            self.update_reported(|reported| {
-                let is_later = now > time_in(reported, state.generation);
-                (is_later && self.version() == version).then_some([state.generation, secs, nanos])
-            })?;
-            // A cut is fixed after its request is written. So it sees the record, or this sees that.
-            if self.version() == version {
-                return Ok(now);
+            let clock = self.clock(state.clock);
+            if state.stop.is_some() {
+                state.reach_stop(clock, &self.extent(&state));
+            }
+            if let Some((now, has_moved)) = self.report_now(version, &state, clock)? {
+                return Ok((now, has_moved && !state.has_ended()));
             }
         }
     }
 
+    /// Each answer is recorded, so that no later one is earlier. None if that must be tried again.
+    #[inline(always)]
+    fn report_now(
+        self,
+        version: u64,
+        state: &State,
+        clock: Instant,
+    ) -> Result<Option<(Time, bool)>> {
+        let level = self.reported().read(state.generation);
+        let now = state.now_after(level.value, clock, &self.extent_of_steps(state));
+        let is_current = || self.version() == version;
+        let is_recorded = is_current()
+            && match self {
+                Self::Private(private, _) => {
+                    self.reported().raise(level, now, private, is_current)?
+                }
+                Self::Shared(shared) => self.reported().raise(level, now, shared, is_current)?,
+            };
+        // A cut is fixed after its request is written. So it sees the record, or this sees that.
+        Ok(if is_recorded && is_current() {
+            Some((Time::saturating_from_nanos(now as i128), now > level.value))
+        } else {
+            None
+        })
+    }
+
+    /// Where the clock alone puts the simulation. None if only the pacer can read that clock.
+    #[inline(always)]
+    pub fn clock_time(self) -> Option<Time> {
+        let (_, state) = self.read_inline();
+        match (state.clock, state.line.rate) {
+            (ClockKind::Host, _) => None,
+            (kind, super::Rate::Finite(_)) => Some(state.clock_time(self.clock(kind))),
+            _ => Some(state.clock_time(Instant::default())),
+        }
+    }
+
     /// The state as it would be written down at this moment.
+    #[inline(always)]
     pub fn current(self) -> (State, Instant) {
         let (_, mut state) = self.read();
         let clock = self.clock(state.clock);
@@ -160,77 +225,86 @@ impl TimelineRef<'_> {
     fn summary_at_stop(self) -> Summary {
         Summary::of(&self.current().0)
     }
-
-    #[inline(always)]
-    pub fn reported(self, generation: u64) -> Time {
-        time_in(self.reported_register().read().1, generation)
-    }
 }
 
 /// Steering.
 impl TimelineRef<'_> {
-    #[inline]
-    pub fn set_speed(self, speed: Speed) -> Result<()> {
-        self.steer(|state| state.set_speed(speed))
+    /// Makes a request, settles it as far as any thread can, and wakes the pacers.
+    #[inline(always)]
+    pub fn steer(self, request: Request) -> Result<()> {
+        match self {
+            Self::Private(private, gate) => Self::steer_private(private, gate, request),
+            Self::Shared(_) => self.steer_any(request),
+        }
     }
 
-    #[inline]
-    pub fn set_paused(self, paused: bool) -> Result<()> {
-        self.steer(|state| state.set_paused(paused))?;
-        if let (Self::Private(..), true) = (self, paused) {
-            self.interrupt();
+    /// Mostly one write does it all.
+    #[inline(never)]
+    fn steer_private(private: &Private, gate: &ProgressGate, request: Request) -> Result<()> {
+        let (timeline, mut is_done) = (TimelineRef::Private(private, gate), true);
+        let written = timeline.write_inline(
+            #[inline(always)]
+            |state| {
+                is_done = state.stop.is_none() && !matches!(request, Request::Stop(_));
+                is_done && timeline.apply(state, request)
+            },
+        )?;
+        if !is_done {
+            return timeline.steer_any(request);
         }
+        timeline.conclude(request, written);
         Ok(())
     }
 
-    #[inline]
-    pub fn add_steps(self, count: u64) -> Result<()> {
-        self.steer(|state| state.add_steps(count))
+    #[inline(never)]
+    fn steer_any(self, request: Request) -> Result<()> {
+        let (mut ended, mut unsettled) = (false, false);
+        let written = self.write(&mut |state| {
+            ended = state.has_ended();
+            let reached = state.stop.is_some() && self.reach_stop(state);
+            let changed = !ended && self.apply(state, request);
+            unsettled = state.is_unsettled();
+            changed || reached
+        })?;
+        if unsettled {
+            self.settle_for_anybody(&self.read().1)?;
+        }
+        self.conclude(request, written);
+        if ended { Err(Error::Closed) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn apply(self, state: &mut State, request: Request) -> bool {
+        let changed = state.request(request);
+        if state.change.is_some() && state.can_change_at_once() {
+            let extent = match self {
+                Self::Private(..) => self.extent_of_steps(state),
+                Self::Shared(_) => self.extent(state),
+            };
+            state.apply_change(self.clock(state.clock), &extent);
+        }
+        changed
+    }
+
+    #[inline(always)]
+    fn conclude(self, request: Request, written: bool) {
+        // A private pause stops even the step that is being delivered.
+        if let (Self::Private(..), Request::Paused(true)) = (self, request) {
+            self.interrupt();
+        }
+        if written {
+            self.wake();
+        }
     }
 
     pub fn pause_at(self, time: Time) -> Result<()> {
         if time < self.now()? {
             return Err(Error::Past);
         }
-        self.steer(|state| {
-            state.proposed_stop = Some(time);
-            true
-        })?;
+        self.steer(Request::Stop(time))?;
         // A step may have passed it meanwhile, and then it was not accepted.
         let is_set = self.read().1.stop == Some(time);
         if is_set || self.now()? <= time { Ok(()) } else { Err(Error::Past) }
-    }
-
-    /// Makes a request, settles it as far as any thread can, and wakes the pacers.
-    #[inline(always)]
-    pub fn steer(self, request: impl Fn(&mut State) -> bool) -> Result<()> {
-        let (mut ended, mut unsettled) = (false, false);
-        let written = self.write(
-            #[inline(always)]
-            |state| {
-                ended = state.has_ended();
-                let reached = state.stop.is_some() && self.reach_stop(state);
-                let changed = !ended && request(state);
-                if state.change.is_some() && state.can_change_at_once() {
-                    let clock = self.clock(state.clock);
-                    let extent = if state.roster.is_some() {
-                        self.extent(state)
-                    } else {
-                        self.extent_of_steps(state)
-                    };
-                    state.apply_change(clock, &extent);
-                }
-                unsettled = state.is_unsettled();
-                changed || reached
-            },
-        )?;
-        if unsettled {
-            self.settle_for_anybody(&self.read().1)?;
-        }
-        if written {
-            self.wake();
-        }
-        if ended { Err(Error::Closed) } else { Ok(()) }
     }
 
     /// For a state that is being written.
@@ -244,7 +318,7 @@ impl TimelineRef<'_> {
     /// holds up nobody. `reading` is the host's clock, if that is the timeline's.
     #[inline(never)]
     pub fn settle(self, reading: Option<Instant>) -> Result<()> {
-        self.write(|state| {
+        self.write(&mut |state| {
             let before = *state;
             if reading.is_none() {
                 self.interrupt();
@@ -268,7 +342,6 @@ impl TimelineRef<'_> {
     }
 }
 
-#[inline(always)]
-fn time_in([recorded, time @ ..]: [u64; 3], generation: u64) -> Time {
-    time_from_words(time).filter(|_| recorded == generation).unwrap_or(Time::ZERO)
+fn time_of(level: Level) -> Time {
+    Time::from_wide_nanos(level.value).unwrap_or(Time::MAX)
 }

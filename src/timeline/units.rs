@@ -7,15 +7,18 @@ use crate::Time;
 
 /// A reading of the timeline's clock, in nanoseconds. A start may lie before that clock's zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(8))]
 pub(crate) struct Instant(pub(super) i128);
 
 /// The wall time from one instant to another, in nanoseconds. It may be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(8))]
 pub(crate) struct Span(pub(super) i128);
 
 /// A simulation time, or the distance between two, in units of 2^-32 ns. The fraction keeps changes
 /// of speed from adding up rounding errors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(8))]
 pub(crate) struct Position(pub(super) u128);
 
 pub(super) const FRACTION_BITS: u32 = 32;
@@ -106,10 +109,20 @@ impl Position {
         Self(time.as_nanos() << FRACTION_BITS)
     }
 
+    #[inline]
+    pub(super) fn from_nanos(nanos: u128) -> Self {
+        Self(nanos.min(Time::MAX.as_nanos()) << FRACTION_BITS)
+    }
+
+    #[inline]
+    pub(super) fn nanos(self) -> u128 {
+        self.0 >> FRACTION_BITS
+    }
+
     /// Rounds down.
     #[inline]
     pub fn time(self) -> Time {
-        Time::saturating_from_nanos((self.0 >> FRACTION_BITS) as i128)
+        Time::saturating_from_nanos(self.nanos() as i128)
     }
 }
 

@@ -30,7 +30,7 @@ impl Event {
     }
 
     /// With its token and serial number.
-    #[inline]
+    #[inline(always)]
     fn in_slot(slots: &Slots, slot: SlotId) -> (Self, u64, u64) {
         let ([secs, token, serial], rest) = slots[slot].get();
         let time = Time::from_parts(secs, (rest % SENT_LATE).into());
@@ -43,7 +43,7 @@ impl Event {
 }
 
 #[inline]
-pub(super) fn token_in(slots: &Slots, slot: SlotId) -> u64 {
+fn token_in(slots: &Slots, slot: SlotId) -> u64 {
     Event::in_slot(slots, slot).1
 }
 
@@ -77,7 +77,6 @@ pub(super) struct Injected {
     /// Where the simulation stood when it was sent.
     pub sent_at: Time,
     pub serial: u64,
-    pub slot: SlotId,
 }
 
 pub(in crate::pacer) struct Agenda {
@@ -144,6 +143,11 @@ impl Agenda {
         self.undated = self.undated.or(is_undated.then_some(slot));
     }
 
+    #[inline(always)]
+    pub fn has_undated(&self) -> bool {
+        self.undated.is_some()
+    }
+
     /// Dates the injections that were waiting for this reading of the host's clock.
     #[inline]
     pub fn date(&mut self, slots: &Slots, sent_at: Time) {
@@ -173,26 +177,42 @@ impl Agenda {
         self.injected.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn first_injected(&self, slots: &Slots) -> Option<Injected> {
         let (slot, _) = self.injected?;
         let (Event::Injected { sent_at }, _, serial) = Event::in_slot(slots, slot) else {
             return None;
         };
         let sent_at = if serial < self.dated_from { Time::ZERO } else { sent_at };
-        Some(Injected { sent_at, serial, slot })
+        Some(Injected { sent_at, serial })
     }
 
-    /// Removes the first injection or the first scheduled event, whichever has this slot.
+    /// Of the first scheduled event, or else of the first injection.
+    #[inline(always)]
+    pub(super) fn first_token(&self, slots: &Slots, is_scheduled: bool) -> u64 {
+        let slot = if is_scheduled {
+            self.first.map(|first| first.slot)
+        } else {
+            self.injected.map(|(first, _)| first)
+        };
+        slot.map_or(0, |slot| token_in(slots, slot))
+    }
+
     #[inline]
-    pub(super) fn remove(&mut self, slots: &Slots, slot: SlotId) {
-        match self.injected {
-            Some((first, last)) if first == slot => {
-                self.injected = slots[slot].next().map(|second| (second, last));
-            }
-            _ => self.first = self.later.pop().map(|second| second.0),
+    pub(super) fn remove_scheduled(&mut self, slots: &Slots) {
+        if let Some(first) =
+            std::mem::replace(&mut self.first, self.later.pop().map(|second| second.0))
+        {
+            slots.release(first.slot);
         }
-        slots.release(slot);
+    }
+
+    #[inline]
+    pub(super) fn remove_injected(&mut self, slots: &Slots) {
+        if let Some((first, last)) = self.injected {
+            self.injected = slots[first].next().map(|second| (second, last));
+            slots.release(first);
+        }
     }
 
     /// Removes the events with that token, or all of them, in one pass. Returns how many.

@@ -1,11 +1,10 @@
 //! Turning a choice into a step under the overrun policy, and moving on once it is official.
 
-use super::agenda::token_in;
 use super::choice::Choice;
-use super::sequence::{Planned, Source, Upcoming, earliest};
-use super::{LastStep, Planner, Situation};
+use super::sequence::{Candidate, Source, Upcoming, earliest};
+use super::{Overrun, Planner, Situation};
 use crate::pacer::{Cause, Step};
-use crate::sync::{SlotId, Slots};
+use crate::sync::Slots;
 use crate::ticker::Tick;
 use crate::timeline::{Instant, Next, Progress, Span, Timing};
 use crate::{Result, Time};
@@ -13,7 +12,7 @@ use crate::{Result, Time};
 /// The one record of a step. Making it changes nothing; the statistics and the trace read it.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::pacer) struct Delivery {
-    pub time: Time,
+    pub step: Candidate,
     pub cause: Cause,
     pub timing: Timing,
     /// What the pacer publishes as its next step.
@@ -22,24 +21,13 @@ pub(in crate::pacer) struct Delivery {
     pub overrun: bool,
     /// How far this and all later deadlines move.
     pub slip: Span,
-    origin: Origin,
     upcoming: Upcoming,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Origin {
-    /// With the slot of an event, and when the host asked for the first step at this time.
-    Planned(Option<SlotId>, Option<Instant>),
-    Injected {
-        slot: SlotId,
-        delays_a_due_step: bool,
-    },
 }
 
 impl Delivery {
     #[inline(always)]
     pub fn progress(&self) -> Progress {
-        Progress { time: self.time, next: self.next }
+        Progress { time: self.step.time, next: self.next }
     }
 
     #[inline(always)]
@@ -54,73 +42,68 @@ impl Planner {
     pub fn delivery(
         &mut self,
         choice: Choice,
-        at: &Situation,
+        at: Situation,
         may_call_host: bool,
     ) -> Result<Delivery> {
-        let (mut planned, mut timing) = match choice {
-            Choice::Planned { planned, timing } => (planned, timing),
-            Choice::Injected { time, slot, delays_a_due_step } => {
-                return Ok(Delivery {
-                    time,
-                    cause: Cause::Event { token: token_in(at.slots, slot) },
-                    timing: Timing::Free,
-                    next: self.sequence.next(at.limit),
-                    overrun: false,
-                    slip: Span::ZERO,
-                    origin: Origin::Injected { slot, delays_a_due_step },
-                    upcoming: self.sequence.upcoming,
-                });
-            }
-        };
-        let shares_deadline = planned.time == self.sequence.time;
-        let asked = self.asked_before.filter(|_| shares_deadline).or(self.asked);
-        let excused = matches!(planned.source, Source::Event(event) if event.was_sent_late());
+        let Choice { mut step, mut timing } = choice;
         // How late the host asked, and how late it is now.
         let (overrun, lag) = match timing {
-            Timing::Deadline(due) if !excused => {
-                (asked.unwrap_or(at.clock).min(at.clock) - due, at.clock - due)
+            Timing::Deadline(due) if !self.is_excused(step) => {
+                (self.asked_for(step).unwrap_or(at.clock).min(at.clock) - due, at.clock - due)
             }
             _ => (Span::ZERO, Span::ZERO),
         };
-        let may_look_ahead = may_call_host || !self.sequence.is_custom();
-
-        let (cause, slot) = match planned.source {
-            Source::Event(event) => {
-                (Cause::Event { token: token_in(at.slots, event.slot) }, Some(event.slot))
+        let (mut cause, mut slip) = (self.cause_of(step, at.slots), Span::ZERO);
+        if let (Overrun::Skip(tolerance), Cause::Tick { due, .. }) = (self.overrun, cause) {
+            // An observer that cannot be late still skips, to keep up with the members.
+            let is_behind = lag > tolerance.into() || timing == Timing::Free && at.is_observer();
+            if is_behind && (may_call_host || !self.sequence.is_custom()) {
+                let (tick, skipped) = self.skip(Tick { time: step.time, due }, at)?;
+                (step.time, timing) = (tick.time, at.timing(tick.time));
+                cause = Cause::Tick { due: tick.due, skipped };
             }
-            Source::Limit => (Cause::Limit, None),
-            Source::Tick { due } if may_look_ahead && self.skips(lag, timing, at) => {
-                let (tick, skipped) = self.skip(Tick { time: planned.time, due }, at)?;
-                (planned.time, timing) = (tick.time, at.timing(tick.time));
-                (Cause::Tick { due: tick.due, skipped }, None)
-            }
-            Source::Tick { due } => (Cause::Tick { due, skipped: 0 }, None),
-        };
-        let (upcoming, next) = self.sequence.after(&planned, at.limit);
-        let mut slip = self.overrun.slip(overrun);
-        if self.overrun.slip(lag) > slip
-            && may_look_ahead
-            && self.is_next_due(&planned, upcoming, next, at)?
-        {
-            slip = self.overrun.slip(lag);
         }
-        let (time, overrun, origin) =
-            (planned.time, overrun > Span::ZERO, Origin::Planned(slot, asked));
-        Ok(Delivery { time, cause, timing, next, overrun, slip, origin, upcoming })
+        let (upcoming, next) = self.sequence.after(step, at.limit);
+        if let Overrun::Slip(tolerance) = self.overrun {
+            let may_matter = lag > overrun.max(tolerance.into());
+            let counts_lag = may_matter
+                && (may_call_host || !self.sequence.is_custom())
+                && self.is_next_due(step, upcoming, next, at)?;
+            slip = (if counts_lag { lag } else { overrun } - tolerance.into()).max(Span::ZERO);
+        }
+        Ok(Delivery { step, cause, timing, next, overrun: overrun > Span::ZERO, slip, upcoming })
     }
 
-    /// An observer that cannot be late still skips, to keep up with the members.
     #[inline(always)]
-    fn skips(&self, lag: Span, timing: Timing, at: &Situation) -> bool {
-        match timing {
-            Timing::Deadline(_) => self.overrun.skips(lag),
-            _ => at.is_observer() && matches!(self.overrun, super::Overrun::Skip(_)),
+    fn cause_of(&self, step: Candidate, slots: &Slots) -> Cause {
+        match step.source {
+            Source::Tick => Cause::Tick { due: self.sequence.due(), skipped: 0 },
+            Source::Limit => Cause::Limit,
+            source => Cause::Event {
+                token: self.sequence.agenda.first_token(slots, source == Source::Event),
+            },
+        }
+    }
+
+    /// An event that was sent after its time is not the host's fault.
+    #[inline(always)]
+    fn is_excused(&self, step: Candidate) -> bool {
+        step.source == Source::Event
+            && self.sequence.agenda.first_scheduled().is_some_and(|event| event.was_sent_late())
+    }
+
+    /// When the host asked for the first step at that time.
+    #[inline(always)]
+    fn asked_for(&self, step: Candidate) -> Option<Instant> {
+        match self.asked_before {
+            Some(before) if step.time == self.sequence.time => Some(before),
+            _ => self.asked,
         }
     }
 
     /// A tick is due only when the clock and the order allow it, and no injection comes before it.
     #[inline(never)]
-    fn skip(&mut self, first: Tick, at: &Situation) -> Result<(Tick, u64)> {
+    fn skip(&mut self, first: Tick, at: Situation) -> Result<(Tick, u64)> {
         let injected = self.sequence.agenda.first_injected(at.slots).map(|first| first.sent_at);
         let allowed = at.follower.map(|follower| follower.allowed_until(at.state));
         let due = at.state.due_until(at.clock, at.generation);
@@ -132,21 +115,22 @@ impl Planner {
     }
 
     /// Whether a step at a later time is due too. Of steps at one time, that is true only of the last.
-    #[inline(never)]
+    #[inline(always)]
     fn is_next_due(
         &mut self,
-        step: &Planned,
+        step: Candidate,
         upcoming: Upcoming,
         next: Next,
-        at: &Situation,
+        at: Situation,
     ) -> Result<bool> {
         let next = match next {
             Next::At(time) => Some(time),
             Next::Nothing => None,
             Next::Unknown => {
-                let limit = at.limit.filter(|_| !matches!(step.source, Source::Limit));
+                let limit = at.limit.filter(|_| step.source != Source::Limit);
                 let tick = self.sequence.peek_tick(upcoming, step.time)?;
                 earliest(step.time, tick, self.sequence.agenda.first_scheduled(), limit)
+                    .map(|first| first.time)
             }
         };
         let timing = next.filter(|&next| next > step.time).map(|next| at.timing(next));
@@ -156,47 +140,41 @@ impl Planner {
     /// Moves past a step that has been made official.
     #[inline(always)]
     pub fn pass(&mut self, delivery: &Delivery, slots: &Slots) {
-        (self.sequence.time, self.sequence.upcoming) = (delivery.time, delivery.upcoming);
-        match delivery.origin {
-            Origin::Planned(slot, asked) => {
-                if let Some(slot) = slot {
-                    self.sequence.agenda.remove(slots, slot);
-                }
-                (self.asked_before, self.asked, self.cutoff) = (asked, None, None);
-                self.last =
-                    if delivery.cause == Cause::Limit { LastStep::Limit } else { LastStep::Other };
-            }
-            Origin::Injected { slot, delays_a_due_step } => {
-                self.sequence.agenda.remove(slots, slot);
-                let cutoff = self.cutoff.unwrap_or(self.sequence.agenda.received());
-                self.cutoff = delays_a_due_step.then_some(cutoff);
-                self.asked_before = self.asked;
-                // The host has asked for the step that this one delays, and that still counts.
-                self.asked = self.asked.filter(|_| delays_a_due_step);
-                self.last = LastStep::Injection;
-            }
+        let Candidate { time, source } = delivery.step;
+        if let Source::Injection | Source::InjectionAhead = source {
+            self.sequence.agenda.remove_injected(slots);
+            self.asked_before = self.asked;
+        } else {
+            self.asked_before = self.asked_for(delivery.step);
         }
+        if source == Source::Event {
+            self.sequence.agenda.remove_scheduled(slots);
+        }
+        // The host has asked for the step that an injection delays, and that still counts.
+        if source == Source::InjectionAhead {
+            self.cutoff.get_or_insert(self.sequence.agenda.received());
+        } else {
+            (self.asked, self.cutoff) = (None, None);
+        }
+        (self.sequence.time, self.sequence.upcoming, self.last) = (time, delivery.upcoming, source);
     }
 
-    /// The next tick or limit, if `is_free` says that it needs no clock and `commit` takes it.
-    /// For a planner that `is_plain`.
+    /// The next tick or limit, if `commit` takes it with no look at the clock. For a planner that
+    /// `is_plain`.
     #[inline(always)]
     pub fn pass_unclocked(
         &mut self,
         limit: Option<Time>,
-        is_free: impl FnOnce(Time) -> bool,
+        slots: &Slots,
         commit: impl FnOnce(Progress, Cause) -> bool,
     ) -> Option<Step> {
-        let planned = self.sequence.planned(limit).filter(|planned| is_free(planned.time))?;
-        let cause = match planned.source {
-            Source::Tick { due } => Cause::Tick { due, skipped: 0 },
-            Source::Limit => Cause::Limit,
-            Source::Event(_) => return None,
-        };
-        let (upcoming, next) = self.sequence.after(&planned, limit);
-        commit(Progress { time: planned.time, next }, cause).then(|| {
-            (self.sequence.time, self.sequence.upcoming) = (planned.time, upcoming);
-            Step::unpaced(planned.time, cause)
-        })
+        let step = self.sequence.planned(limit).filter(|step| step.source != Source::Event)?;
+        let cause = self.cause_of(step, slots);
+        let (upcoming, next) = self.sequence.after(step, limit);
+        if !commit(Progress { time: step.time, next }, cause) {
+            return None;
+        }
+        (self.sequence.time, self.sequence.upcoming) = (step.time, upcoming);
+        Some(Step::unpaced(step.time, cause))
     }
 }

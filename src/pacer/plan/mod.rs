@@ -10,12 +10,15 @@ mod overrun;
 mod sequence;
 
 pub(super) use agenda::Event;
-pub(super) use choice::{Choice, Verdict};
+pub(super) use choice::{Choice, Verdict, Wait};
 pub(super) use delivery::Delivery;
 pub use overrun::Overrun;
 
+pub(super) use sequence::Source;
+
 use sequence::Sequence;
 
+use super::member::Member;
 use crate::sync::Slots;
 use crate::timeline::{Follower, Instant, State, Timing};
 use crate::{AnyTicker, Result, Time};
@@ -29,14 +32,8 @@ pub(super) struct Planner {
     asked_before: Option<Instant>,
     /// While a due step waits behind injections: the serial number of the first that waits for it.
     cutoff: Option<u64>,
-    last: LastStep,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum LastStep {
-    Injection,
-    Limit,
-    Other,
+    /// What the last step came from.
+    last: Source,
 }
 
 /// All that a decision depends on, besides the planner itself.
@@ -52,6 +49,21 @@ pub(super) struct Situation<'a> {
     pub follower: Option<&'a Follower>,
 }
 
+impl<'a> Situation<'a> {
+    #[inline(always)]
+    pub fn of(
+        state: &'a State,
+        slots: &'a Slots,
+        member: &'a Option<Member>,
+        limit: Option<Time>,
+        clock: Instant,
+    ) -> Self {
+        let follower = member.as_ref().map(|member| &member.follower);
+        let generation = follower.map_or(state.generation, Follower::generation);
+        Self { state, generation, clock, limit, slots, follower }
+    }
+}
+
 impl Planner {
     pub fn new(ticker: Option<AnyTicker>, capacity: usize) -> Result<Self> {
         Ok(Self {
@@ -60,7 +72,7 @@ impl Planner {
             asked: None,
             asked_before: None,
             cutoff: None,
-            last: LastStep::Other,
+            last: Source::Tick,
         })
     }
 
@@ -68,6 +80,10 @@ impl Planner {
     #[inline(always)]
     pub fn ask(&mut self, clock: Instant) {
         self.asked.get_or_insert(clock);
+    }
+
+    pub fn has_asked(&self) -> bool {
+        self.asked.is_some()
     }
 
     /// Comes before the line changes. A step that was asked for in time stays so, wherever the
@@ -94,11 +110,11 @@ impl Planner {
     pub fn restart(&mut self, time: Time) {
         self.forget_clock();
         self.sequence.restart(time);
-        self.last = LastStep::Other;
+        self.last = Source::Tick;
     }
 
     pub fn follows_injection(&self) -> bool {
-        self.last == LastStep::Injection
+        matches!(self.last, Source::Injection | Source::InjectionAhead)
     }
 
     /// Whether ticks and limits need nothing but the timeline's leave.

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::timeline::Span;
-
 /// The answer to an overrun: a step whose deadline had passed when the host first asked for it.
 ///
 /// `Skip` and `Slip` also act on a step that was asked for in time, if it is delivered so late that
@@ -24,19 +22,6 @@ pub enum Overrun {
 }
 
 impl Overrun {
-    #[inline(always)]
-    pub(super) fn skips(self, lag: Span) -> bool {
-        matches!(self, Self::Skip(tolerance) if lag > tolerance.into())
-    }
-
-    #[inline(always)]
-    pub(super) fn slip(self, behind: Span) -> Span {
-        match self {
-            Self::Slip(tolerance) => (behind - tolerance.into()).max(Span::ZERO),
-            _ => Span::ZERO,
-        }
-    }
-
     #[inline(always)]
     pub(in crate::pacer) fn fails(self, lag: Duration) -> bool {
         matches!(self, Self::Fail(tolerance) if lag > tolerance)

@@ -2,33 +2,41 @@
 
 use super::agenda::{Agenda, Scheduled};
 use crate::ticker::{Tick, remaining};
-use crate::timeline::{Next, earlier};
+use crate::timeline::Next;
 use crate::{AnyTicker, Error, Result, Time};
 
-/// A step that has a time of its own, which an injection has not.
+/// A step that may come next. It is kept to a few whole words, which stay in registers.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::pacer) struct Planned {
+pub(in crate::pacer) struct Candidate {
     pub time: Time,
-    pub(super) source: Source,
+    pub source: Source,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Source {
-    Event(Scheduled),
-    Tick { due: u64 },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub(in crate::pacer) enum Source {
+    /// The first scheduled event.
+    Event,
+    Tick,
     Limit,
+    /// The first injection.
+    Injection,
+    /// The same, ahead of another step that is due.
+    InjectionAhead,
 }
 
 /// What is known of the next tick.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 pub(super) enum Upcoming {
     Tick(Tick),
     /// The ticker has yet to be asked.
     Unknown,
     /// There is no ticker.
     Nothing,
-    /// The ticker has said why it has no more.
-    Ended(Error),
+    Ended,
+    /// The next tick lies past the last time.
+    Overflowed,
 }
 
 impl Upcoming {
@@ -68,44 +76,33 @@ impl Sequence {
         if limit.is_some_and(|limit| limit < self.time) { Err(Error::Past) } else { Ok(()) }
     }
 
-    /// The earliest of the three. At equal times the event is first and the limit last.
+    /// The earliest tick, scheduled event or limit.
     #[inline(always)]
-    pub fn planned(&self, limit: Option<Time>) -> Option<Planned> {
-        let mut first = match self.upcoming {
-            Upcoming::Tick(Tick { time, due }) => {
-                Some(Planned { time, source: Source::Tick { due } })
-            }
-            _ => None,
-        };
-        if let Some(time) = limit
-            && first.is_none_or(|tick| time < tick.time)
-        {
-            first = Some(Planned { time, source: Source::Limit });
-        }
-        if let Some(event) = self.agenda.first_scheduled() {
-            // Only a restart can leave an event in the past.
-            let time = event.time().max(self.time);
-            if first.is_none_or(|other| time <= other.time) {
-                first = Some(Planned { time, source: Source::Event(event) });
-            }
-        }
-        first
+    pub fn planned(&self, limit: Option<Time>) -> Option<Candidate> {
+        earliest(self.time, self.upcoming.time(), self.agenda.first_scheduled(), limit)
+    }
+
+    /// The members that are due at the next tick.
+    #[inline(always)]
+    pub(super) fn due(&self) -> u64 {
+        if let Upcoming::Tick(tick) = self.upcoming { tick.due } else { 0 }
     }
 
     /// The time of the next step, as far as it can be told without calling the host.
     #[inline(always)]
     pub fn next(&mut self, limit: Option<Time>) -> Next {
-        if self.would_call_host() {
-            return Next::Unknown;
+        match self.upcoming {
+            Upcoming::Unknown if self.is_custom() => Next::Unknown,
+            Upcoming::Unknown => self.peek(limit).ok().flatten().map_or(Next::Nothing, Next::At),
+            _ => next_of(self.planned(limit)),
         }
-        self.peek(limit).ok().flatten().map_or(Next::Nothing, Next::At)
     }
 
     /// The time of the next step. A custom ticker is asked, but nothing is kept.
     #[inline(always)]
     pub fn peek(&mut self, limit: Option<Time>) -> Result<Option<Time>> {
         let tick = self.peek_tick(self.upcoming, self.time)?;
-        Ok(earliest(self.time, tick, self.agenda.first_scheduled(), limit))
+        Ok(earliest(self.time, tick, self.agenda.first_scheduled(), limit).map(|first| first.time))
     }
 
     /// `upcoming` is what is known of the tick after `time`.
@@ -120,27 +117,32 @@ impl Sequence {
     /// What follows a step, which is yet to be passed. A custom ticker is asked for each tick as
     /// late as can be, since its rule may depend on the model's state.
     #[inline(always)]
-    pub(super) fn after(&mut self, step: &Planned, limit: Option<Time>) -> (Upcoming, Next) {
+    pub(super) fn after(&mut self, step: Candidate, limit: Option<Time>) -> (Upcoming, Next) {
         let (upcoming, event) = match step.source {
+            Source::Tick => (self.tick_after(step.time), self.agenda.first_scheduled()),
             Source::Limit => return (self.upcoming, Next::Unknown),
-            Source::Event(_) => (self.upcoming, self.agenda.second_scheduled()),
-            Source::Tick { .. } => (self.tick_after(step.time), self.agenda.first_scheduled()),
+            Source::Event => (self.upcoming, self.agenda.second_scheduled()),
+            _ => (self.upcoming, self.agenda.first_scheduled()),
         };
-        if let Upcoming::Unknown = upcoming {
-            return (upcoming, Next::Unknown);
+        match upcoming {
+            Upcoming::Unknown => (upcoming, Next::Unknown),
+            _ => (upcoming, next_of(earliest(step.time, upcoming.time(), event, limit))),
         }
-        (
-            upcoming,
-            earliest(step.time, upcoming.time(), event, limit).map_or(Next::Nothing, Next::At),
-        )
     }
 
     #[inline(always)]
     fn tick_after(&mut self, time: Time) -> Upcoming {
-        match self.ticker.as_mut().and_then(|ticker| ticker.next_by_shortcut(time)) {
-            Some(time) => Upcoming::Tick(Tick { time, due: 1 }),
-            None if self.is_custom() => Upcoming::Unknown,
-            None => self.ask_ticker(time).unwrap_or(Upcoming::Unknown),
+        if let Some(ticker) = &mut self.ticker
+            && let Some(time) = ticker.next_by_shortcut(time)
+        {
+            return Upcoming::Tick(Tick { time, due: 1 });
+        }
+        if self.is_custom() {
+            return Upcoming::Unknown;
+        }
+        match self.ask_ticker(time) {
+            Ok(Upcoming::Tick(Tick { time, due })) => Upcoming::Tick(Tick { time, due }),
+            other => other.unwrap_or(Upcoming::Unknown),
         }
     }
 
@@ -148,7 +150,11 @@ impl Sequence {
     fn ask_ticker(&mut self, time: Time) -> Result<Upcoming> {
         let Some(ticker) = &mut self.ticker else { return Ok(Upcoming::Nothing) };
         let answer = ticker.next_tick(time);
-        remaining(answer).map(|_| answer.map_or_else(Upcoming::Ended, Upcoming::Tick))
+        remaining(answer).map(|_| match answer {
+            Ok(tick) => Upcoming::Tick(tick),
+            Err(Error::End) => Upcoming::Ended,
+            Err(_) => Upcoming::Overflowed,
+        })
     }
 
     /// Whether planning the next step would call the host.
@@ -209,13 +215,34 @@ impl Sequence {
     }
 }
 
-/// The first of the three, for a pacer at `time`.
+/// The first of the three, for a pacer at `time`. At equal times the event is first and the limit last.
 #[inline(always)]
 pub(super) fn earliest(
     time: Time,
     tick: Option<Time>,
     event: Option<Scheduled>,
     limit: Option<Time>,
-) -> Option<Time> {
-    earlier(earlier(tick, limit), event.map(|event| event.time().max(time)))
+) -> Option<Candidate> {
+    let mut first = tick.map(|time| Candidate { time, source: Source::Tick });
+    if let Some(time) = limit
+        && first.is_none_or(|tick| time < tick.time)
+    {
+        first = Some(Candidate { time, source: Source::Limit });
+    }
+    if let Some(event) = event {
+        // Only a restart can leave an event in the past.
+        let time = event.time().max(time);
+        if first.is_none_or(|other| time <= other.time) {
+            first = Some(Candidate { time, source: Source::Event });
+        }
+    }
+    first
+}
+
+#[inline(always)]
+fn next_of(first: Option<Candidate>) -> Next {
+    match first {
+        Some(first) => Next::At(first.time),
+        None => Next::Nothing,
+    }
 }

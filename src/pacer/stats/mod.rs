@@ -12,7 +12,7 @@ use figures::Figures;
 use histogram::Histogram;
 use speedometer::{Mark, Speedometer};
 
-use super::{Cause, Step};
+use super::Cause;
 use crate::timeline::{self, Instant, Port, Rate, Span};
 use crate::{Result, Time};
 
@@ -25,6 +25,7 @@ pub(super) struct Stats {
 
 /// What the host is doing. `since` counts only the time that the timeline has followed the clock.
 #[derive(Clone, Copy, Debug)]
+#[repr(u64)]
 enum Host {
     /// It is working, and nobody knows since when.
     Unmeasured,
@@ -118,38 +119,30 @@ impl Stats {
         }
     }
 
-    /// The host gets a step. It has a lag if it had a deadline.
+    /// The host gets a step.
     #[inline(always)]
-    pub fn record(
-        &mut self,
-        step: &Step,
-        lag: Option<Span>,
-        clock: Instant,
-        state: &timeline::State,
-    ) {
-        self.count(step.cause);
-        self.figures.time = step.time;
-        if let Some(lag) = lag {
-            self.record_lag(lag.saturating_nanos(), step);
-        }
+    pub fn record(&mut self, time: Time, cause: Cause, clock: Instant, state: &timeline::State) {
+        self.count(cause);
+        self.figures.time = time;
         let paced = state.paced_at(clock);
         let mut since = if let Host::Waiting { since, .. } = self.host { since } else { paced };
         add_until(&mut self.figures.waiting, &mut since, paced);
         self.host = Host::Working { since, released: clock };
         if state.line.rate != Rate::Paused {
-            self.measure_speed(Mark { clock, time: step.time });
+            self.measure_speed(Mark { clock, time });
         }
     }
 
+    /// For a step that had a deadline.
     #[inline(always)]
-    fn record_lag(&mut self, lag: u64, step: &Step) {
-        let figures = &mut self.figures;
+    pub fn record_lag(&mut self, lag: Span, time: Time, overrun: bool) {
+        let (figures, lag) = (&mut self.figures, lag.saturating_nanos());
         if lag > figures.lateness[2] {
-            (figures.lateness[2], figures.latest_at) = (lag, step.time);
+            (figures.lateness[2], figures.latest_at) = (lag, time);
         }
         let ([median, tail], worst) = (self.lateness.record(lag), figures.lateness[2]);
         figures.lateness = [median.min(worst), tail.min(worst), worst];
-        figures.overruns += u64::from(step.overrun);
+        figures.overruns += u64::from(overrun);
     }
 
     #[inline(always)]

@@ -17,11 +17,12 @@ impl Mark {
     /// None unless both time and the clock have moved on since `earlier`.
     #[inline(always)]
     pub fn speed_since(self, earlier: Self) -> Option<f64> {
-        (self.clock > earlier.clock && self.time > earlier.time).then(|| {
-            let secs = (self.time.secs() - earlier.time.secs()) as f64;
-            let nanos = self.time.subsec_nanos() as i64 - earlier.time.subsec_nanos() as i64;
-            (secs * 1e9 + nanos as f64) / (self.clock - earlier.clock).as_f64()
-        })
+        if self.clock <= earlier.clock || self.time <= earlier.time {
+            return None;
+        }
+        let secs = (self.time.secs() - earlier.time.secs()) as f64;
+        let nanos = self.time.subsec_nanos() as i64 - earlier.time.subsec_nanos() as i64;
+        Some((secs * 1e9 + nanos as f64) / (self.clock - earlier.clock).as_f64())
     }
 }
 

@@ -6,7 +6,6 @@
 
 use super::{WaitMode, timeout};
 use crate::pacer::Pacer;
-use crate::pacer::run::Wait;
 use crate::sys;
 use crate::timeline::Hold;
 
@@ -28,16 +27,17 @@ pub(super) struct Yielding {
 
 impl Pacer {
     /// Returns when the hold may be over, at news, or at `give_up`.
-    #[inline(always)]
-    pub(super) fn wait_for_turn(&mut self, hold: Hold, wait: &Wait, now: u64, give_up: u64) {
-        let Some(member) = &mut self.member else { return };
-        let since = member.note_held(&hold, now);
+    #[inline(never)]
+    pub(super) fn wait_for_turn(&mut self, now: u64, give_up: u64) {
+        let Some(member) = &self.member else { return };
+        let Some(hold) = member.hold() else { return };
+        let since = member.held_since().unwrap_or(now);
         let spins = hold.is_by_order() && !member.follower.rank.is_observer();
         if !(spins
             && self.waiter.mode != WaitMode::Sleep
             && self.spin_for_turn(hold, since, now, give_up))
         {
-            self.sleep_for_turn(wait, give_up);
+            self.sleep_for_turn(give_up);
         }
     }
 
@@ -76,21 +76,15 @@ impl Pacer {
     }
 
     #[inline(never)]
-    fn sleep_for_turn(&mut self, wait: &Wait, give_up: u64) {
+    fn sleep_for_turn(&mut self, give_up: u64) {
         let link = self.link.clone();
         self.member.iter().for_each(|member| member.follower.ask_to_be_woken(true));
-        let is_quiet = || !self.has_news() && self.is_still_held(wait);
+        let is_quiet = || !self.has_news() && self.is_still_held();
         link.port().listener.signal.park(link.parker(), is_quiet, || timeout(give_up));
         self.member.iter().for_each(|member| member.follower.ask_to_be_woken(false));
     }
 
-    /// Whether a hold is as it was. It is true of any other wait.
-    pub(in crate::pacer) fn is_still_held(&mut self, wait: &Wait) -> bool {
-        let (Some(member), Wait::Held(hold, request)) = (&mut self.member, *wait) else {
-            return true;
-        };
-        member
-            .hold(request, &self.state)
-            .is_some_and(|again| again.is_by_order() == hold.is_by_order())
+    pub(in crate::pacer) fn is_still_held(&mut self) -> bool {
+        self.member.as_mut().is_some_and(|member| member.is_still_held(&self.state))
     }
 }

@@ -13,8 +13,8 @@ use crate::sys::heap::Arc;
 use crate::sys::{self};
 use crate::timeline::line::Rate;
 use crate::timeline::progress::{Next, Progress, earlier};
-use crate::timeline::rules::Timing;
 use crate::timeline::state::{Phase, State};
+use crate::timeline::units::Instant;
 use crate::{Result, Time};
 
 pub(crate) struct Follower {
@@ -60,7 +60,7 @@ impl Follower {
     pub fn join(shared: Arc<Shared>, name: [u8; 64], rank: Rank) -> Result<Self> {
         let (place, halts) = (shared.take_place(name)?, shared.halts());
         let (state, progress) = (shared.read().1, Progress::standing_at(Time::ZERO));
-        let (generation, stage, wanted) = (state.generation, Stage::Working, Turn::FIRST);
+        let (generation, stage, wanted) = (state.generation, Stage::Arriving, Turn::FIRST);
         let mut follower = Self {
             shared,
             place,
@@ -96,7 +96,7 @@ impl Follower {
     /// Puts the pacer at that time, as if it were working on a step there.
     pub fn begin(&mut self, time: Time, generation: u64) {
         let progress = Progress::standing_at(time);
-        self.status = Status { progress, generation, stage: Stage::Working, wanted: Turn::FIRST };
+        self.status = Status { progress, generation, stage: Stage::Arriving, wanted: Turn::FIRST };
         (self.barrier, self.injection) = (self.rank.barrier(time), None);
         self.publish_all();
         self.shared.release(generation);
@@ -120,10 +120,6 @@ impl Follower {
     #[inline(always)]
     pub fn time(&self) -> Time {
         self.status.progress.time
-    }
-
-    pub fn next(&self) -> Next {
-        self.status.progress.next
     }
 
     pub fn injection(&self) -> Option<Time> {
@@ -191,13 +187,13 @@ impl Follower {
         self.interrupts = self.shared.memory().signals.interrupts.load(SeqCst);
     }
 
-    /// Publishes the next step, and with any stage but `Working` finishes the last. Says whether
+    /// Publishes the next step, and with `Asking` or `Halted` finishes the last. Says whether
     /// that took a system call.
     #[inline(always)]
     pub fn publish(&mut self, next: Next, stage: Stage) -> bool {
         let progress = Progress { next, ..self.status.progress };
         let unfinished = match (stage, next) {
-            (Stage::Working, _) => Some(progress.time),
+            (Stage::Arriving | Stage::Working, _) => Some(progress.time),
             (Stage::Halted, Next::Nothing) => Progress::standing_at(progress.time).earliest(),
             _ => earlier(progress.earliest(), self.injection),
         };
@@ -242,29 +238,47 @@ impl Follower {
         }
     }
 
-    /// Starts a step, unless there has been an interrupt or `commit` refuses.
+    /// Announces a step, unless there has been an interrupt. Confirm or withdraw it next.
     #[inline(always)]
-    pub fn claim(&mut self, progress: Progress, commit: impl FnOnce() -> bool) -> bool {
-        let claim = Status { progress, stage: Stage::Working, wanted: Turn::FIRST, ..self.status };
-        self.cells().publish_status(&claim);
+    pub fn claim(&mut self, progress: Progress) -> bool {
+        self.cells().publish_status(&self.working_at(progress));
         // Pairs with `Shared::interrupt`, and with the fence of a listener.
         fence(SeqCst);
-        let signals = &self.shared.memory().signals;
-        if signals.interrupts.load(SeqCst) != self.interrupts || !commit() {
-            self.cells().publish_status(&self.status);
-            self.release();
-            return false;
+        let is_allowed = self.shared.memory().signals.interrupts.load(SeqCst) == self.interrupts;
+        if !is_allowed {
+            self.withdraw();
         }
-        let (barrier, any_asleep) =
-            (self.rank.barrier(progress.time), signals.held.load(Relaxed) != 0);
-        (self.status, self.is_behind, self.injection) = (claim, false, None);
-        if barrier != self.barrier && !self.rank.is_observer() {
+        is_allowed
+    }
+
+    #[cold]
+    pub fn withdraw(&self) {
+        self.cells().publish_status(&self.status);
+        self.release();
+    }
+
+    #[inline(always)]
+    pub fn confirm(&mut self, progress: Progress) {
+        (self.status, self.is_behind, self.injection) = (self.working_at(progress), false, None);
+        let barrier = self.rank.barrier(progress.time);
+        // Only a skip lands anywhere but at the barrier.
+        let has_moved = barrier != self.barrier && !self.rank.is_observer();
+        if has_moved {
             self.move_barrier(barrier);
-            self.release();
-        } else if any_asleep {
+        }
+        if has_moved || self.shared.memory().signals.held.load(Relaxed) != 0 {
             self.release();
         }
-        true
+    }
+
+    #[inline(always)]
+    fn working_at(&self, progress: Progress) -> Status {
+        Status {
+            progress,
+            generation: self.status.generation,
+            stage: Stage::Working,
+            wanted: Turn::FIRST,
+        }
     }
 
     /// Says what the pacer is being held from, for those that wake it or give way to it.
@@ -304,10 +318,9 @@ impl Follower {
         self.is_behind.then(|| self.overlap(state, time))?
     }
 
-    /// The same for a planned step with that timing.
-    #[inline(always)]
-    pub fn step_hold(&self, state: &State, time: Time, timing: Timing) -> Option<Hold> {
-        let is_single = timing == Timing::SingleStep;
+    /// The same for a step that may be a single one.
+    #[inline(never)]
+    pub fn step_hold(&self, state: &State, time: Time, is_single: bool) -> Option<Hold> {
         self.hold(state, time).or_else(|| is_single.then(|| self.earlier_steps(state, time))?)
     }
 
@@ -315,7 +328,7 @@ impl Follower {
     #[cold]
     fn overlap(&self, state: &State, time: Time) -> Option<Hold> {
         self.others_that(state, |place, status| {
-            status.stage == Stage::Working
+            matches!(status.stage, Stage::Arriving | Stage::Working)
                 && self.rank.barrier(time) < place.rank().turn(status.progress.time)
         })
     }
@@ -390,11 +403,17 @@ impl Follower {
         (hold.by != 0).then_some(shares_core)
     }
 
+    /// The present time, without recording it.
+    #[inline(never)]
+    pub fn now(&self, state: &State, clock: Instant) -> Time {
+        state.now(clock, &self.shared.timeline().extent(state)).time()
+    }
+
     /// At infinite speed, how far the members have got. An observer does not pass that.
     fn members_lead(&self, state: &State) -> Option<Time> {
         let is_running = state.last_time(self.status.generation).is_none();
         (is_running && state.line.rate == Rate::Infinite)
-            .then(|| state.now(state.line.anchor, &self.shared.timeline().extent(state)).time())
+            .then(|| self.now(state, state.line.anchor))
     }
 
     #[inline(always)]

@@ -85,7 +85,7 @@ impl Shared {
         let place = self.place(index);
         let (sent, status) = (place.port.scheduled.earliest(), place.status());
         match status.stage {
-            Stage::Working => return Activity::Working,
+            Stage::Arriving | Stage::Working => return Activity::Working,
             Stage::Halted => return Activity::Halted,
             Stage::Asking => {}
         }

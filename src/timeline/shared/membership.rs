@@ -109,9 +109,8 @@ impl Shared {
     /// once they have happened.
     pub fn now_if_live(&self) -> Result<Time> {
         self.check_process()?;
-        let before = self.memory().reported.version();
-        let now = self.timeline().now()?;
-        if self.memory().reported.version() == before || self.read().1.has_ended() {
+        let (now, has_moved) = self.timeline().look()?;
+        if !has_moved {
             self.check_run()?;
         }
         Ok(now)

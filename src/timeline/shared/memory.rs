@@ -1,7 +1,7 @@
 //! What the pacers of a shared timeline have in common. Any bytes decode to something harmless.
 
 use super::order::{Rank, Turn};
-use crate::sync::{Latch, Register};
+use crate::sync::{HighWater, Latch, Register};
 use crate::sys::atomic::AtomicU64;
 use crate::sys::atomics;
 use crate::timeline::port::{Port, TraceRing};
@@ -30,8 +30,8 @@ atomics! {
         /// Counts the connections and the pacers that there have been.
         pub(super) serial: AtomicU64,
         pub state: Register<{ STATE_WORDS + ROSTER_WORDS }>,
-        /// The latest present time that has been reported, after its generation.
-        pub reported: Register<3>,
+        /// The latest present time that has been reported in this generation, in nanoseconds.
+        pub reported: HighWater,
         pub(super) places: [Place; PLACES],
     }
 }
@@ -81,8 +81,10 @@ atomics! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub(crate) enum Stage {
-    /// It has a step, or has not yet asked for one.
+    /// It has joined or restarted, and has not yet asked for a step. That counts as working.
+    Arriving,
     Working,
     /// It has finished, and has asked for the next.
     Asking,
@@ -117,7 +119,7 @@ impl Place {
         Status {
             progress: Progress::from_words(progress),
             generation: flags >> 2,
-            stage: [Stage::Working, Stage::Asking, Stage::Halted, Stage::Halted]
+            stage: [Stage::Arriving, Stage::Working, Stage::Asking, Stage::Halted]
                 [flags as usize & 3],
             wanted: Turn(join([low, high])),
         }

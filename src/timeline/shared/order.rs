@@ -10,6 +10,7 @@ use crate::time::NANOS_PER_SEC;
 
 /// A time, and under it a rank, as one integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(Rust, packed(8))]
 pub(crate) struct Turn(pub(super) u128);
 
 const RANK_BITS: u32 = 34;
