@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 #include "bench.h"
 
@@ -62,6 +63,28 @@ static void report_senders(uintptr_t senders) {
     close_fixture(&r);
 }
 
+static _Alignas(128) atomic_uint counter;
+
+// Both threads count up, one from each odd number and the other from each even one.
+static void count_from(unsigned first) {
+    for (unsigned count = first; count < EVENTS; count += 2) {
+        for (unsigned looks = 1; counter != count; looks++)
+            if (looks % 1000 == 0) sched_yield();
+        counter = count + 1;
+    }
+}
+
+static void *count_odd(void *unused) { return pin(1), count_from(1), unused; }
+
+// What sending to another core must pay, a few times over. A virtual machine's cores move about.
+static void report_distance(void) {
+    uint64_t began = monotonic();
+    pthread_t other = spawn(count_odd, NULL);
+    count_from(0);
+    join(other);
+    printf("| moving a cache line to another core | %.0f ns |\n", (double)(monotonic() - began) / EVENTS);
+}
+
 static double heap_in_use(void) { return (double)(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
 static void report_sizes(void) {
@@ -86,6 +109,7 @@ int main(void) {
     CHECK_EQUAL(sched_getaffinity(0, sizeof allowed, &allowed), 0);
     pin(0);
     for (senders_core = 0; senders_core < 2; senders_core++) report_senders(1), report_senders(8);
+    report_distance();
     report_sizes();
     return 0;
 }
