@@ -55,9 +55,13 @@ static void pacers() {
     simtick::pacer busy(every(1ns));
     report("wait, a tick that is due", [&](uint64_t) { busy.wait(); });
     busy.control().set_speed(INFINITY);
-    // Through the iterator, as a loop takes its steps.
-    auto steps = busy.begin();
-    report("wait, infinite speed", [&](uint64_t) { CHECK(++steps != busy.end()); });
+    // As a range, which is how a loop takes its steps.
+    auto loop = [&](uint64_t) {
+        uint64_t left = many;
+        for (auto step : busy)
+            if (!step.is_tick() || --left == 0) break;
+    };
+    report("wait, infinite speed", loop, 1, many);
 
     const ticker hourly = every(1h);
     simtick::pacer idle(hourly);

@@ -29,8 +29,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 
   simtick_program(rig rig.c)
   simtick_program(rig_processes rig_processes.c)
-  foreach(check ranks_take_turns checksums_are_equal)
-    simtick_test(example_${check} "${CMAKE_CURRENT_SOURCE_DIR}/check_rigs.sh" ${check} "$<TARGET_FILE_DIR:rig>"
+  foreach(check ranks_take_turns checksums_are_equal terminal_goes_on_after_ctrl_z)
+    simtick_test(example_${check} "${CMAKE_CURRENT_SOURCE_DIR}/check.sh" ${check} "$<TARGET_FILE_DIR:rig>"
       ${CMAKE_CROSSCOMPILING_EMULATOR})
   endforeach()
 endif()

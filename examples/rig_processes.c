@@ -30,7 +30,8 @@ int main(int argc, char **argv) {
     char *rest = "";
     double speed = argc > 1 ? strtod(argv[1], &rest) : 1;
     bool stalls = argc > 2 && strcmp(argv[2], "stalls") == 0;
-    if (*rest || argc > 2 + stalls) return fputs("usage: rig_processes [speed, or inf] [stalls]\n", stderr), 2;
+    if (*rest || !(speed > 0) || argc > 2 + stalls)
+        return fputs("usage: rig_processes [speed, or inf] [stalls]\n", stderr), 2;
 
     // simtick carries only time, so the cart lives in shared memory of our own.
     cart *state = mmap(NULL, sizeof *state, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -36,6 +36,15 @@ enum class boost_level : uint32_t {
 
 inline namespace SIMTICK_NAMESPACE_ {
 
+namespace detail {
+
+template <class Pair>
+const Pair *pointer(const std::optional<exact<Pair>> &value) noexcept {
+    return value ? &*value : nullptr;
+}
+
+}  // namespace detail
+
 class pacer : public detail::handle<simtick_pacer, simtick_pacer_free> {
 public:
     explicit pacer(const ticker &ticks, time start = {}, size_t inbox = SIMTICK_DEFAULT_INBOX)
@@ -72,7 +81,7 @@ public:
     steps until(time limit) & noexcept { return {*this, limit}; }
 
     // What the last loop's last wait returned: why it ended, unless the loop left by itself.
-    const step &ending() const noexcept { return ending_; }
+    step ending() const noexcept { return detail::to_step(loop_status_, loop_step_); }
 
 #ifdef __cpp_lib_jthread
     // A request to stop halts the pacer, if it comes before or during one of these waits.
@@ -81,7 +90,7 @@ public:
     step wait_for(duration timeout, const std::stop_token &stop) { return wait({}, timeout, stop); }
     step wait_until(time limit, const std::stop_token &stop) { return wait(limit, {}, stop); }
     step wait(const std::optional<time> &limit, const std::optional<duration> &timeout, const std::stop_token &stop) {
-        const std::stop_callback halt(stop, [target = own_control().get()] { simtick_control_halt(target); });
+        const auto halt = halt_on(stop);
         return wait(limit, timeout);
     }
 
@@ -176,10 +185,30 @@ private:
     step wait_with(const simtick_time *limit, const simtick_duration *timeout) {
         simtick_step raw;
         const simtick_status status = call(simtick_pacer_wait, limit, timeout, &raw);
-        if (status == SIMTICK_OK || status == SIMTICK_LATE)
-            return {status, raw.time, raw.lag, raw.due, raw.skipped, raw.token, raw.cause, raw.overrun != 0, raw.work};
-        return {status, status == SIMTICK_RESTARTED ? time(raw.time) : time(), {}};
+        return detail::to_step(status, raw);
     }
+
+    // The C step stays here for ending().
+    template <class Stop>
+    SIMTICK_INLINE_ step wait_in_loop(std::optional<time> limit, const Stop &stop) {
+        [[maybe_unused]] const auto halt = halt_on(stop);
+        loop_status_ = simtick_pacer_wait(get(), detail::pointer(limit), nullptr, &loop_step_);
+        return detail::to_step(detail::check(loop_status_), loop_step_);
+    }
+
+    // A failure here is the next wait's to report.
+    void finish_loop(std::optional<time> limit) noexcept { simtick_pacer_finish(get(), detail::pointer(limit)); }
+
+    static detail::no_stop halt_on(detail::no_stop) noexcept { return {}; }
+#ifdef __cpp_lib_jthread
+    struct halter {
+        const simtick_control *target;
+        void operator()() const noexcept { simtick_control_halt(target); }
+    };
+    std::stop_callback<halter> halt_on(const std::stop_token &stop) {
+        return std::stop_callback(stop, halter{own_control().get()});
+    }
+#endif
 
     const simtick::control &own_control() {
         if (!control_) control_ = {detail::adopt(), detail::query<simtick_control *>(simtick_pacer_control, get())};
@@ -188,7 +217,8 @@ private:
 
     owned_clock clock_{nullptr, nullptr};
     simtick::control control_;
-    step ending_;
+    simtick_status loop_status_ = SIMTICK_TIMEOUT;
+    simtick_step loop_step_{};
 };
 
 // Gives this thread the most punctual scheduling that the system allows, and says which.

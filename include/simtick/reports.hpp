@@ -71,6 +71,12 @@ struct trace {
 
 namespace detail {
 
+inline step to_step(simtick_status status, const simtick_step &raw) noexcept {
+    if (status == SIMTICK_OK || status == SIMTICK_LATE)
+        return {status, raw.time, raw.lag, raw.due, raw.skipped, raw.token, raw.cause, raw.overrun != 0, raw.work};
+    return {status, status == SIMTICK_RESTARTED ? time(raw.time) : time(), {}};
+}
+
 // Reads at most one trace's length, so that a fast pacer cannot keep the reader here.
 template <class Read, class... Inputs>
 trace read_trace(Read read, Inputs... inputs) {
@@ -82,6 +88,7 @@ trace read_trace(Read read, Inputs... inputs) {
         found.status = check_unless_refused(read(inputs..., batch, capacity, &count, &missed));
         if (found.status != SIMTICK_OK) break;
         found.missed += missed;
+        if (count == capacity) found.records.reserve(SIMTICK_TRACE_LENGTH);
         for (const simtick_trace_record *raw = batch; raw != batch + count; raw++) {
             std::optional<time> deadline;
             if (raw->deadline != time()) deadline = raw->deadline;

@@ -7,15 +7,18 @@
 
 #include "reports.hpp"
 
+// Only if all of an iterator is inlined can the compiler leave out the fields of a step that a loop
+// does not read.
+#ifdef __GNUC__
+#define SIMTICK_INLINE_ __attribute__((always_inline))
+#else
+#define SIMTICK_INLINE_
+#endif
+
 namespace simtick {
 inline namespace SIMTICK_NAMESPACE_ {
 
 namespace detail {
-
-template <class Pair>
-const Pair *pointer(const std::optional<exact<Pair>> &value) noexcept {
-    return value ? &*value : nullptr;
-}
 
 // In place of a std::stop_token.
 struct no_stop {};
@@ -35,35 +38,29 @@ public:
         : pacer_(&of), limit_(limit), stop_(std::move(stop)) {}
     step_iterator(step_iterator &&other) noexcept { swap(other); }
     step_iterator &operator=(step_iterator &&other) noexcept { return swap(other), *this; }
-    ~step_iterator() { finish(); }
+    SIMTICK_INLINE_ ~step_iterator() { finish(); }
 
-    const step &operator*() const { return current(); }
-    const step *operator->() const { return &current(); }
-    step_iterator &operator++() { return current(), stale_ = true, *this; }
+    SIMTICK_INLINE_ const step &operator*() const { return current(); }
+    SIMTICK_INLINE_ const step *operator->() const { return &current(); }
+    SIMTICK_INLINE_ step_iterator &operator++() { return current(), stale_ = true, *this; }
     void operator++(int) { ++*this; }
-    bool operator==(sentinel) const { return !current(); }
+    SIMTICK_INLINE_ bool operator==(sentinel) const { return !current(); }
 #ifndef __cpp_impl_three_way_comparison
-    bool operator!=(sentinel end) const { return !(*this == end); }
+    SIMTICK_INLINE_ bool operator!=(sentinel end) const { return !(*this == end); }
 #endif
 
 private:
-    const step &current() const {
+    SIMTICK_INLINE_ const step &current() const {
         if (!std::exchange(stale_, false)) return step_;
-        if (step_.is_limit()) {
-            finish();
-            return step_ = {};
-        }
-        if constexpr (std::is_same_v<Stop, no_stop>) step_ = pacer_->wait(limit_);
-        else step_ = pacer_->wait(limit_, {}, stop_);
-        if (!step_) pacer_->ending_ = step_;
-        return step_;
+        if (!step_.is_limit()) return step_ = pacer_->wait_in_loop(limit_, stop_);
+        finish();
+        return step_ = {};
     }
 
-    // A wait that delivered nothing has finished the step itself. A failure here is the next wait's to report.
-    void finish() const noexcept {
-        if (!step_) return;
-        pacer_->ending_ = step_;
-        simtick_pacer_finish(pacer_->get(), step_.is_limit() ? nullptr : detail::pointer(limit_));
+    // A wait that delivered nothing has finished the step itself. After a restart, asking again would
+    // tell the others that the host is ready.
+    SIMTICK_INLINE_ void finish() const noexcept {
+        if (step_) pacer_->finish_loop(step_.is_limit() ? std::optional<time>() : limit_);
     }
 
     void swap(step_iterator &other) noexcept {

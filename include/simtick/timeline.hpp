@@ -82,14 +82,14 @@ public:
 
     // Empty once the run is over.
     std::vector<pacer_info> pacers() const {
-        std::vector<simtick_pacer_info> rows(SIMTICK_MAX_PACERS);
+        const std::unique_ptr<simtick_pacer_info[]> rows(new simtick_pacer_info[SIMTICK_MAX_PACERS]);
         size_t count = 0;
-        detail::check_unless_refused(simtick_timeline_list(get(), rows.data(), rows.size(), &count));
-        rows.resize(count);
+        detail::check_unless_refused(simtick_timeline_list(get(), rows.get(), SIMTICK_MAX_PACERS, &count));
         std::vector<pacer_info> listed;
-        for (const simtick_pacer_info &raw : rows)
-            listed.push_back({raw.name, raw.id, raw.process, raw.lookahead, raw.rank, raw.observer != 0,
-                              static_cast<activity>(raw.activity), raw.held_by, raw.snapshot});
+        listed.reserve(count);
+        for (const simtick_pacer_info *raw = rows.get(); raw != rows.get() + count; raw++)
+            listed.push_back({raw->name, raw->id, raw->process, raw->lookahead, raw->rank, raw->observer != 0,
+                              static_cast<activity>(raw->activity), raw->held_by, raw->snapshot});
         return listed;
     }
 

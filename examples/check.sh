@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the rigs that take several runs or processes. Usage: check_rigs.sh TEST FOLDER [EMULATOR...]
+# Checks the examples that take several runs, processes or signals. Usage: check.sh TEST FOLDER [EMULATOR...]
 set -euxo pipefail
 cd "$2"
 emulator=("${@:3}")
@@ -21,6 +21,21 @@ checksums_are_equal() {
         found=$(run rig_processes $arguments | grep checksum)
         test "$found" = "$expected"
     done
+}
+
+terminal_goes_on_after_ctrl_z() {
+    coproc { exec "${emulator[@]}" ./terminal; }
+    local pid=$COPROC_PID line
+    read -r line <&"${COPROC[0]}"
+    kill -TSTP "$pid"
+    until grep -q "^State:.T" "/proc/$pid/status"; do kill -0 "$pid"; sleep 0.01; done
+    kill -CONT "$pid"
+    # The first line was the keys. It shows its state at once, and then once a second.
+    read -r line <&"${COPROC[0]}"
+    read -r line <&"${COPROC[0]}"
+    echo q >&"${COPROC[1]}"
+    wait "$pid"
+    grep running <<<"$line"
 }
 
 "$1"
