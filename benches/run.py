@@ -19,7 +19,7 @@ def output_of(*command: str | Path) -> str:
 
 
 def cargo_bench(name: str, *options: str) -> str:
-    return output_of("cargo", "bench", "--quiet", "--target-dir=target", "--bench", name, *options)
+    return output_of("cargo", "bench", "--quiet", "--bench", name, *options)
 
 
 def pacing(name: str, *scenarios: str) -> str:
