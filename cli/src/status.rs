@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use simtick::{Activity, PacerInfo, Timeline};
 
 use crate::rig::{self, Rig, Status};
-use crate::table::Column::{Left, Right};
+use crate::table::Column::{Hidden, Left, Right};
 use crate::table::table;
 use crate::{json, text};
 
@@ -40,30 +40,32 @@ pub fn status(rig: &Rig, as_json: bool) -> Result<String> {
     if as_json {
         return Ok(json::document(&to_json(&rig.name, &status)));
     }
-    Ok(format!("{} is {} {}\n\n{}", rig.name, status.state(), progress(&status), pacers(&status)))
+    let pacers = pacers(&status, usize::MAX);
+    Ok(format!("{} is {} {}\n\n{pacers}", rig.name, status.state(), progress(&status)))
 }
 
 /// What follows the name and the state.
 pub fn progress(status: &Status) -> String {
     let snapshot = &status.snapshot;
     let (time, speed) = (status.time(snapshot.time), text::speed(snapshot.requested_speed));
-    let detail = status.shortage().unwrap_or_else(|| {
-        let [achieved, recent] =
-            [snapshot.achieved_speed, snapshot.recent_speed].map(text::rounded);
-        format!("achieved {achieved}, lately {recent}")
-    });
-    format!("at {time}, speed {speed} ({detail})")
+    let [achieved, recent] = [snapshot.achieved_speed, snapshot.recent_speed].map(text::rounded);
+    let detail = match status.shortage() {
+        Some(shortage) => format!(" ({shortage})"),
+        None if status.state() == "paused" => String::new(),
+        None => format!(" (achieved {achieved}, lately {recent})"),
+    };
+    format!("at {time}, speed {speed}{detail}")
 }
 
-/// A line of titles, and a line a pacer.
-pub fn pacers(status: &Status) -> String {
-    let columns = [
+/// A line of titles, and a line a pacer. Figures give way until the activity begins within `room`.
+pub fn pacers(status: &Status, room: usize) -> String {
+    let mut columns = [
         Left("PACER"),
         Right("TIME"),
         Right("LOAD"),
-        Right("LATE p50"),
+        Right("LATE MAX"),
         Right("p99"),
-        Right("MAX"),
+        Right("p50"),
         Right("OVERRUNS"),
         Left("ACTIVITY"),
     ];
@@ -73,14 +75,21 @@ pub fn pacers(status: &Status) -> String {
             text::label(&status.pacers, pacer.id) + if pacer.observer { " (observer)" } else { "" },
             status.time(snapshot.time),
             text::percent(snapshot.load),
-            text::span(snapshot.lateness_p50),
-            text::span(snapshot.lateness_p99),
             text::span(snapshot.lateness_max),
+            text::span(snapshot.lateness_p99),
+            text::span(snapshot.lateness_p50),
             snapshot.overruns.to_string(),
             status.doing(pacer),
         ]
     };
-    table(columns, status.pacers.iter().map(row))
+    let mut least_needed = [5, 4, 2, 3, 6, 1].into_iter();
+    loop {
+        let table = table(columns, status.pacers.iter().map(row));
+        match least_needed.next().filter(|_| table.find("ACTIVITY") > Some(room)) {
+            Some(at) => columns[at] = Hidden,
+            None => return table,
+        }
+    }
 }
 
 fn to_json(name: &str, status: &Status) -> Value {

@@ -135,10 +135,13 @@ fn obstacle(status: &Status) -> String {
     };
     let mut reasons = Vec::from_iter(status.shortage());
     reasons.extend(status.present().filter(is_in_the_way).map(describe));
-    if reasons.is_empty() {
-        reasons.extend(status.present().map(describe));
+    match reasons[..] {
+        [] if status.present().any(|member| member.activity == Activity::Waiting) => {
+            "no member is behind, but the clock has not got there".into()
+        }
+        [] => Vec::from_iter(status.present().map(describe)).join("; "),
+        _ => reasons.join("; "),
     }
-    reasons.join("; ")
 }
 
 /// A lost member is not waited for, but the user should know that it did not get there.

@@ -24,16 +24,19 @@ const KEYS: [(&str, &str); 7] = [
     ("↑ ↓", "pacer"),
 ];
 
+/// Kept for "held by" and a name, so that no column comes and goes as members hold each other.
+const ACTIVITY_WIDTH: u16 = 18;
 /// Two charts, each with a border and two rows of bars.
 const LEAST_CHARTS: u16 = 8;
 
 pub fn draw(frame: &mut Frame, top: &Top) {
     let [head, body, foot] = Layout::vertical([Length(2), Fill(1), Length(1)]).areas(frame.area());
     let rows = top.status.pacers.len() as u16 + 2;
-    let charts = if body.height < 2 * LEAST_CHARTS {
-        Some(body.height.saturating_sub(rows)).filter(|&left| left >= LEAST_CHARTS).unwrap_or(0)
-    } else {
-        body.height.saturating_sub(rows).max(LEAST_CHARTS)
+    let charts = match body.height.saturating_sub(rows) {
+        left @ LEAST_CHARTS.. => left,
+        // A long table scrolls.
+        _ if body.height >= 2 * LEAST_CHARTS => LEAST_CHARTS,
+        _ => 0,
     };
     let [table, charts] = Layout::vertical([Fill(1), Length(charts)]).areas(body);
     frame.render_widget(headline(top), head);
@@ -73,7 +76,7 @@ fn footer(top: &Top) -> Line<'_> {
 
 fn draw_table(frame: &mut Frame, area: Rect, top: &Top) {
     let [titles, rows] = Layout::vertical([Length(1), Fill(1)]).areas(area);
-    let table = status::pacers(&top.status);
+    let table = status::pacers(&top.status, area.width.saturating_sub(ACTIVITY_WIDTH).into());
     let mut lines = table.lines();
     frame.render_widget(lines.next().unwrap_or_default().bold(), titles);
     let lines = lines.zip(&top.status.pacers).map(|(line, pacer)| match pacer.activity {

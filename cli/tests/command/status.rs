@@ -54,7 +54,7 @@ fn status_has_a_row_a_pacer() {
     assert_eq!(plant["overruns"], 9);
     assert!(plant["lateness_max"].as_f64() >= Some(0.045) && plant["load"].as_f64() > Some(0.0));
     let text = rig.run("status").succeeds();
-    assert!(text.starts_with(&format!("{} is paused at 0.100 s, speed 1 ", rig.name)), "{text}");
+    assert!(text.starts_with(&format!("{} is paused at 0.100 s, speed 1\n", rig.name)), "{text}");
     assert!(row(&text, "plant").starts_with(&["plant", "0.100", "s"]), "{text}");
     assert!(row(&text, "plant").ends_with(&["9", "paused"]), "{text}");
 }

@@ -68,8 +68,7 @@ fn run_until_stops_exactly_there_at_any_speed() {
 #[test]
 fn run_until_works_on_a_running_rig() {
     let mut rig = Rig::running("BLOCK=10ms", "");
-    let command = rig.start("run-until 50ms --timeout 0");
-    command.reply().fails(1, "timed out");
+    rig.run("run-until 50ms --timeout 0").fails(1, "timed out");
     rig.release(0);
     rig.until(|status| status["state"] == "paused");
     assert_eq!(rig.steps(1), ticks(10, 50));
@@ -133,6 +132,12 @@ fn a_timeout_names_the_member_that_is_stuck() {
     }
     rig.release(1);
     rig.run("pause").succeeds();
+}
+
+#[test]
+fn a_timeout_blames_no_member_for_the_clock() {
+    let rig = Rig::running("PERIOD=1d", "PERIOD=1d");
+    rig.run("run-until 1d --timeout 10ms").fails(1, "no member is behind");
 }
 
 #[test]

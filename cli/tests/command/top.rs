@@ -44,7 +44,8 @@ impl Window {
 
     #[track_caller]
     fn shows(&self, words: &str) {
-        eventually(|| self.screen().contents().contains(words));
+        let trimmed = |row: String| row.trim_end().to_owned() + "\n";
+        eventually(|| String::from_iter(self.screen().rows(0, 200).map(trimmed)).contains(words));
     }
 
     fn press(&self, keys: &str) -> &Self {
@@ -66,9 +67,9 @@ impl Window {
 fn keys_step_pause_and_set_the_speed() {
     let rig = Rig::paused("", "");
     let window = Window::open(&rig, 24, 80);
-    window.press("sss").shows("is paused at 0.030 s, speed 1 ");
+    window.press("sss").shows("is paused at 0.030 s, speed 1\n");
     for (keys, speed) in [("++", "4"), ("---", "0.5"), ("m", "max"), ("-", "1"), ("++1+", "2")] {
-        window.press(keys).shows(&format!("speed {speed} "));
+        window.press(keys).shows(&format!("speed {speed}\n"));
     }
     window.press(" ").shows("is running");
     window.press("\x13+").shows("speed 4 ");
@@ -116,6 +117,16 @@ fn a_tiny_window_is_no_failure() {
         window.press("q");
         window.ends_cleanly();
     }
+}
+
+#[test]
+fn a_small_window_still_says_who_holds_whom_and_scrolls() {
+    let mut rig = Rig::new(4);
+    rig.join("controller", "BLOCK=10ms").join("a", "").join("b", "").join("last", "");
+    let window = Window::open(&rig, 6, 40);
+    window.shows("held by controller");
+    assert!(!window.screen().contents().contains("last"));
+    window.press("jjj").shows("last");
 }
 
 #[test]
