@@ -19,6 +19,7 @@ endif()
 
 option(SIMTICK_INSTALL "Install simtick with this project" ${PROJECT_IS_TOP_LEVEL})
 option(SIMTICK_TESTS "Build simtick's tests and examples" ${tests_by_default})
+option(SIMTICK_COMMAND "Build the simtick command, on Linux" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/rust.cmake)
 include(cmake/cargo.cmake)
@@ -30,6 +31,10 @@ add_dependencies(simtick::static simtick_static)
 
 if(SIMTICK_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+if(SIMTICK_COMMAND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(cli)
 endif()
 
 if(SIMTICK_TESTS)

@@ -1,6 +1,6 @@
 # Builds the two libraries with cargo, always optimised, and says where they are.
 
-set(cargo_target_dir "${PROJECT_BINARY_DIR}/cargo")
+set(rust_flags "$ENV{RUSTFLAGS}")
 set(cargo_env "RUSTC=${SIMTICK_RUSTC}")
 if(APPLE)
   list(APPEND cargo_env MACOSX_DEPLOYMENT_TARGET=${macos_version})
@@ -9,7 +9,8 @@ if(APPLE)
   endif()
 elseif(rust_target MATCHES "-musl")
   # By default Rust brings its own musl, and then cannot make a shared library.
-  list(APPEND cargo_env "RUSTFLAGS=$ENV{RUSTFLAGS} -Ctarget-feature=-crt-static")
+  string(APPEND rust_flags " -Ctarget-feature=-crt-static")
+  list(APPEND cargo_env "RUSTFLAGS=${rust_flags}")
 endif()
 
 # For another system, Rust links as the project does. With MSVC it needs link.exe, which it finds itself.
@@ -32,6 +33,7 @@ endif()
 # Cargo runs only after a source has changed, so that `sudo make install` needs no Rust.
 function(simtick_cargo_target name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "ARGS;BUILT;COPIES")
+  set(cargo_target_dir "${CMAKE_CURRENT_BINARY_DIR}/cargo")
   set(sources "")
   foreach(crate "${PROJECT_SOURCE_DIR}" "${arg_FOLDER}")
     string(REGEX REPLACE "([][*?])" "[\\1]" literal "${crate}")

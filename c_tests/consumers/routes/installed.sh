@@ -14,6 +14,7 @@ test -z "$(ls -A root)"
 prefix=$scratch/moved
 lib=$prefix/lib/deeper
 mv staged/opt/simtick "$prefix"
+prints "^simtick $version$" "$prefix/bin/simtick" --version
 prints "soname: \[libsimtick.so.$major\]" readelf -d "$lib/libsimtick.so"
 test -z "$(nm -D --defined-only -j "$lib/libsimtick.so" | grep -v ^simtick_)"
 strip -o stripped.so "$lib/libsimtick.so"

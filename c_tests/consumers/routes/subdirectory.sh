@@ -8,7 +8,7 @@ mv vendor.toml consumer/.cargo/config.toml
 export CARGO_HOME=$PWD/no-crates CARGO_NET_OFFLINE=true CARGO_BUILD_TARGET=wasm32-unknown-unknown
 
 consume -DROUTE=subdirectory -G "Ninja Multi-Config"
-test ! -e used/simtick/c_tests -a ! -e used/simtick/examples
+test ! -e used/simtick/c_tests -a ! -e used/simtick/examples -a ! -e used/simtick/cli
 cmake --install used --prefix "$PWD/nothing"
 test ! -e nothing
 
