@@ -2,7 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
 
@@ -91,6 +91,7 @@ fn set_up_survives_every_failed_allocation_and_stays_within_its_budget() {
         assert!(rate_size <= 256, "{rate_size}");
         assert!(merged_size <= 64 * 256, "{merged_size}");
         assert!(pacer_size <= 256 * 1024, "{pacer_size}");
+        make::<()>(|_| simtick_pacer_enable_trace(pacer));
 
         simtick_control_free(control);
         simtick_pacer_free(pacer);
@@ -98,6 +99,35 @@ fn set_up_survives_every_failed_allocation_and_stays_within_its_budget() {
         [rate, custom, merged, copy].into_iter().for_each(|ticker| simtick_ticker_free(ticker));
     }
     assert_eq!((LIVE_BYTES.get(), RELEASES.get()), (before, 1));
+}
+
+/// # Safety
+/// The pacer is live, and has a trace.
+unsafe fn use_between_steps(pacer: *mut simtick_pacer, control: Option<&simtick_control>) {
+    let (far, zero) =
+        (simtick_time { secs: 1 << 40, nanos: 0 }, simtick_duration { secs: 0, nanos: 0 });
+    let (mut record, mut count) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    // SAFETY: the caller's promise, and the outputs are locals.
+    let statuses = unsafe {
+        [
+            simtick_pacer_clear_halt(pacer),
+            simtick_pacer_set_spin(pacer, zero, zero),
+            simtick_control_schedule(control, far, 1),
+            simtick_control_pause_at(control, far),
+            simtick_control_now(control, Some(&mut MaybeUninit::uninit())),
+            simtick_pacer_cancel(pacer, &1, null_mut()),
+            simtick_pacer_finish(pacer, None),
+            simtick_control_read_trace(
+                control,
+                Some(&mut 0),
+                record.as_mut_ptr(),
+                1,
+                Some(&mut count),
+                None,
+            ),
+        ]
+    };
+    assert_eq!(statuses, [SIMTICK_OK; 8]);
 }
 
 #[test]
@@ -111,6 +141,7 @@ fn nothing_allocates_after_set_up() {
             make(|out| simtick_ticker_new_merged([rate.cast_const(), custom].as_ptr(), 2, out));
         let (pacer, _) = make(|out| simtick_pacer_new(merged.as_ref(), ZERO, out));
         let (control, _) = make(|out| simtick_pacer_control(pacer, out));
+        make::<()>(|_| simtick_pacer_enable_trace(pacer));
         let (handle, mut step, before) =
             (control.as_ref(), MaybeUninit::uninit(), ALLOCATIONS.get());
 
@@ -146,11 +177,79 @@ fn nothing_allocates_after_set_up() {
                 simtick_pacer_wait(pacer, null(), null(), step.as_mut_ptr()),
                 SIMTICK_HALTED
             );
+            use_between_steps(pacer, handle);
         }
         assert_eq!(ALLOCATIONS.get(), before);
 
         simtick_control_free(control);
         simtick_pacer_free(pacer);
         [rate, custom, merged].into_iter().for_each(|ticker| simtick_ticker_free(ticker));
+    }
+}
+
+#[test]
+fn a_timeline_survives_every_failed_allocation_and_makes_none_after_set_up() {
+    let name = CString::new(format!("allocation-{}", std::process::id())).unwrap();
+    let names = [null(), name.as_ptr()];
+    for name in names.into_iter().take(if cfg!(target_os = "linux") { 2 } else { 1 }) {
+        let before = LIVE_BYTES.get();
+        // SAFETY: every handle is live until it is freed at the end, and the outputs are locals.
+        unsafe {
+            let (ticker, _) = make(|out| simtick_ticker_new_rate(1000, 1, ZERO, out));
+            let (opened, _) = make(|out| simtick_timeline_open(name, ZERO, 2, out));
+            if !name.is_null() {
+                simtick_timeline_free(make(|out| simtick_timeline_attach(name, out)).0);
+            }
+            let timeline = opened.as_ref();
+            let (steering, _) = make(|out| simtick_timeline_control(timeline, out));
+            let members = [(); 2].map(|()| {
+                let (pacer, _) =
+                    make(|out| simtick_timeline_join(timeline, ticker.as_ref(), None, out));
+                assert_eq!(simtick_pacer_enable_trace(pacer), SIMTICK_OK);
+                (pacer, make(|out| simtick_pacer_control(pacer, out)).0)
+            });
+
+            let set_up = ALLOCATIONS.get();
+            let poll = |pacer| {
+                let timeout = simtick_duration { secs: 0, nanos: 1000 };
+                simtick_pacer_wait(pacer, null(), &timeout, MaybeUninit::uninit().as_mut_ptr())
+            };
+            simtick_pacer_descriptor(members[0].0, Some(&mut MaybeUninit::uninit()));
+            simtick_control_set_speed(steering.as_ref(), f64::INFINITY);
+            for _ in 0..3 {
+                members
+                    .iter()
+                    .for_each(|&(pacer, control)| use_between_steps(pacer, control.as_ref()));
+                assert!((0..10).all(|turn| poll(members[turn % 2].0) >= 0));
+                assert_eq!(simtick_control_halt(steering.as_ref()), SIMTICK_OK);
+                assert_eq!(members.map(|(pacer, _)| poll(pacer)), [SIMTICK_HALTED; 2]);
+                assert_eq!(simtick_pacer_restart(members[0].0, ZERO), SIMTICK_OK);
+                while poll(members[1].0) != SIMTICK_RESTARTED {}
+            }
+            // The joins that failed have kept no place.
+            let (mut row, mut count) = (MaybeUninit::uninit(), MaybeUninit::new(0));
+            simtick_timeline_list(timeline, row.as_mut_ptr(), 1, Some(&mut count));
+            assert_eq!(count.assume_init(), 2);
+            let (id, mut record) = (row.assume_init().id, MaybeUninit::uninit());
+            let read = simtick_timeline_read_trace(
+                timeline,
+                id,
+                Some(&mut 0),
+                record.as_mut_ptr(),
+                1,
+                Some(&mut count),
+                None,
+            );
+            assert!(name.is_null() || read == SIMTICK_OK);
+
+            for (pacer, control) in members {
+                simtick_pacer_free(pacer);
+                simtick_control_free(control);
+            }
+            simtick_control_free(steering);
+            simtick_timeline_free(opened);
+            simtick_ticker_free(ticker);
+            assert_eq!((ALLOCATIONS.get(), LIVE_BYTES.get()), (set_up, before));
+        }
     }
 }

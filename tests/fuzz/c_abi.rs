@@ -2,47 +2,17 @@
 //! may not go back, and each accepted event must come once, at its time.
 #![no_main]
 
+mod input;
+
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
 
+use input::{Pair, Steer, Word, ZERO, key};
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 use simtick::ffi::*;
-
-/// Small values, and values at the top of the range, are as likely as all the others.
-#[derive(Arbitrary, Clone, Copy, Debug)]
-enum Word {
-    Small(u8),
-    Second(i8),
-    Top(u8),
-    Any(u64),
-}
-
-impl Word {
-    fn get(self) -> u64 {
-        match self {
-            Self::Small(value) => value.into(),
-            Self::Second(offset) => 1_000_000_000u64.wrapping_add_signed(offset.into()),
-            Self::Top(below) => u64::MAX - u64::from(below),
-            Self::Any(value) => value,
-        }
-    }
-}
-
-#[derive(Arbitrary, Clone, Copy, Debug)]
-struct Pair(Word, Word);
-
-impl Pair {
-    fn time(self) -> simtick_time {
-        simtick_time { secs: self.0.get(), nanos: self.1.get() }
-    }
-
-    fn duration(self) -> simtick_duration {
-        simtick_duration { secs: self.0.get(), nanos: self.1.get() }
-    }
-}
 
 /// Tickers are named by their place in a table of four.
 #[derive(Arbitrary, Debug)]
@@ -63,14 +33,15 @@ enum Call {
     Restart(Pair),
     SetTicker(u8),
     SetOverrun(u8, Pair),
-    Halt,
-    Pause,
-    Resume,
-    Step(Word),
-    SetSpeed(f64),
+    SetSpin(Pair, Pair),
+    Finish(Option<Pair>),
+    Cancel(Option<u8>),
+    ClearHalt,
+    EnableTrace,
+    Steer(Steer),
     Schedule(Pair),
     Inject,
-    ResetStatistics,
+    Now,
 }
 
 /// What the callbacks see.
@@ -104,17 +75,13 @@ unsafe extern "C" fn clock(host: *mut c_void) -> simtick_time {
     }
 }
 
-const ZERO: simtick_time = simtick_time { secs: 0, nanos: 0 };
-
-fn key(time: simtick_time) -> (u64, u64) {
-    (time.secs, time.nanos)
-}
-
 struct Session<'a> {
     host: &'a Host,
     tickers: [*mut simtick_ticker; 4],
     control: *mut simtick_control,
     time: simtick_time,
+    /// The last that was read since a restart.
+    now: simtick_time,
     /// By token, with the time of those that were scheduled.
     pending: HashMap<u64, Option<simtick_time>>,
 }
@@ -156,6 +123,28 @@ impl Session<'_> {
             }
             self.time = step.time;
         }
+        status
+    }
+
+    fn cancel(&mut self, token: Option<u64>) -> i32 {
+        let (before, mut cancelled) = (self.pending.len(), 0);
+        let token_pointer = token.as_ref().map_or(null(), std::ptr::from_ref);
+        // SAFETY: the pacer is live, and the other pointers are to locals.
+        let status =
+            unsafe { simtick_pacer_cancel(self.host.pacer.get(), token_pointer, &mut cancelled) };
+        self.pending.retain(|&pending, _| token.is_some_and(|token| token != pending));
+        assert_eq!(cancelled as usize, before - self.pending.len());
+        status
+    }
+
+    fn check_now(&mut self) -> i32 {
+        let mut now = MaybeUninit::new(ZERO);
+        // SAFETY: the control is live, and the time starts out initialised.
+        let (status, now) = unsafe {
+            (simtick_control_now(self.control.as_ref(), Some(&mut now)), now.assume_init())
+        };
+        assert!(key(now) >= key(self.now).max(key(self.time)));
+        self.now = now;
         status
     }
 
@@ -222,7 +211,9 @@ impl Session<'_> {
                 Call::StartAt(reading) => simtick_pacer_start_at(pacer, reading.time()),
                 Call::Restart(time) => {
                     let status = simtick_pacer_restart(pacer, time.time());
-                    self.time = if status == SIMTICK_OK { time.time() } else { self.time };
+                    if status == SIMTICK_OK {
+                        (self.time, self.now) = (time.time(), time.time());
+                    }
                     status
                 }
                 Call::SetTicker(place) => {
@@ -231,18 +222,21 @@ impl Session<'_> {
                 Call::SetOverrun(policy, tolerance) => {
                     simtick_pacer_set_overrun(pacer, policy.into(), tolerance.duration())
                 }
-                Call::Halt => simtick_control_halt(control),
-                Call::Pause => simtick_control_pause(control),
-                Call::Resume => simtick_control_resume(control),
-                Call::Step(count) => simtick_control_step(control, count.get()),
-                Call::SetSpeed(speed) => simtick_control_set_speed(control, speed),
+                Call::SetSpin(least, most) => {
+                    simtick_pacer_set_spin(pacer, least.duration(), most.duration())
+                }
+                Call::Finish(limit) => simtick_pacer_finish(pacer, limit.map(Pair::time).as_ref()),
+                Call::Cancel(token) => self.cancel(token.map(u64::from)),
+                Call::ClearHalt => simtick_pacer_clear_halt(pacer),
+                Call::EnableTrace => simtick_pacer_enable_trace(pacer),
+                Call::Steer(steer) => steer.apply(control),
                 Call::Schedule(time) => self.note(
                     simtick_control_schedule(control, time.time(), token),
                     token,
                     Some(time.time()),
                 ),
                 Call::Inject => self.note(simtick_control_inject(control, token), token, None),
-                Call::ResetStatistics => simtick_control_reset_statistics(control),
+                Call::Now => self.check_now(),
             }
         }
     }
@@ -293,6 +287,7 @@ libfuzzer_sys::fuzz_target!(|input: (bool, Vec<Call>)| {
         tickers: [null_mut(); 4],
         control: null_mut(),
         time: ZERO,
+        now: ZERO,
         pending: HashMap::new(),
     };
     // SAFETY: the handles are made here and freed at the end, before the host.
