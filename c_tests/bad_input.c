@@ -3,10 +3,6 @@
 
 #include "fixture.h"
 
-#define CHECK_NULL(call) CHECK_EQUAL(call, SIMTICK_ERR_NULL)
-#define CHECK_REFUSED(call, status) \
-    (made = (void *)&made, CHECK_EQUAL(call, SIMTICK_ERR_##status), CHECK(made == NULL))
-
 static const simtick_time bad_time = {0, 1000000000};
 static const simtick_duration bad_duration = {0, 1000000000};
 
@@ -78,6 +74,13 @@ static void pacer_calls(void) {
     CHECK_NULL(simtick_pacer_control(r.pacer, NULL));
     CHECK_NULL(simtick_pacer_descriptor(r.pacer, NULL));
     CHECK_NULL(simtick_pacer_time_left(r.pacer, NULL, NULL));
+    CHECK_NULL(simtick_pacer_finish(NULL, NULL));
+    CHECK_NULL(simtick_pacer_cancel(NULL, NULL, NULL));
+    CHECK_NULL(simtick_pacer_clear_halt(NULL));
+    CHECK_NULL(simtick_pacer_set_spin(NULL, span(0), span(0)));
+    CHECK_NULL(simtick_control_now(NULL, &past));
+    CHECK_NULL(simtick_control_now(r.control, NULL));
+    CHECK_NULL(simtick_control_pause_at(NULL, at(HOUR)));
     CHECK_NULL(simtick_control_halt(NULL));
     CHECK_NULL(simtick_control_snapshot(r.control, NULL));
     CHECK_EQUAL(simtick_pacer_wait(r.pacer, &bad_time, NULL, &r.step), SIMTICK_ERR_NANOS);
@@ -89,6 +92,12 @@ static void pacer_calls(void) {
     CHECK_EQUAL(simtick_pacer_set_overrun(r.pacer, SIMTICK_OVERRUN_SKIP, bad_duration), SIMTICK_ERR_NANOS);
     CHECK_EQUAL(simtick_pacer_set_overrun(r.pacer, 4, span(0)), SIMTICK_ERR_ARGUMENT);
     CHECK_EQUAL(simtick_pacer_set_wait_mode(r.pacer, 3), SIMTICK_ERR_ARGUMENT);
+    CHECK_EQUAL(simtick_pacer_set_spin(r.pacer, span(2), span(1)), SIMTICK_ERR_ARGUMENT);
+    CHECK_EQUAL(simtick_pacer_set_spin(r.pacer, span(0), bad_duration), SIMTICK_ERR_NANOS);
+    CHECK_EQUAL(simtick_pacer_finish(r.pacer, &bad_time), SIMTICK_ERR_NANOS);
+    CHECK_EQUAL(simtick_pacer_finish(r.pacer, &past), SIMTICK_ERR_PAST);
+    CHECK_EQUAL(simtick_control_pause_at(r.control, bad_time), SIMTICK_ERR_NANOS);
+    CHECK_EQUAL(simtick_control_pause_at(r.control, past), SIMTICK_ERR_PAST);
     CHECK_EQUAL(simtick_control_schedule(r.control, bad_time, 0), SIMTICK_ERR_NANOS);
     CHECK_EQUAL(simtick_control_schedule(r.control, at(10 * MS), 0), SIMTICK_ERR_PAST);
     const double speeds[] = {0.0, -0.0, -1.0, -INFINITY, NAN};
@@ -101,6 +110,8 @@ static void pacer_calls(void) {
     simtick_pacer_free(r.pacer);
     CHECK_EQUAL(simtick_control_halt(r.control), SIMTICK_ERR_CLOSED);
     CHECK_EQUAL(simtick_control_pause(r.control), SIMTICK_ERR_CLOSED);
+    CHECK_EQUAL(simtick_control_pause_at(r.control, at(HOUR)), SIMTICK_ERR_CLOSED);
+    CHECK_EQUAL(simtick_control_now(r.control, &past), SIMTICK_ERR_CLOSED);
     CHECK_EQUAL(simtick_control_inject(r.control, 0), SIMTICK_ERR_CLOSED);
     CHECK_EQUAL(simtick_control_schedule(r.control, at(0), 0), SIMTICK_ERR_CLOSED);
     simtick_control_free(r.control);
@@ -149,8 +160,13 @@ static simtick_time meddling_clock(void *user) {
     fixture *r = user;
     CHECK_EQUAL(wait_step(r), SIMTICK_ERR_BUSY);
     CHECK_EQUAL(simtick_pacer_restart(r->pacer, at(0)), SIMTICK_ERR_BUSY);
+    CHECK_EQUAL(simtick_pacer_finish(r->pacer, NULL), SIMTICK_ERR_BUSY);
+    CHECK_EQUAL(simtick_pacer_cancel(r->pacer, NULL, NULL), SIMTICK_ERR_BUSY);
+    CHECK_EQUAL(simtick_pacer_clear_halt(r->pacer), SIMTICK_ERR_BUSY);
+    CHECK_EQUAL(simtick_pacer_enable_trace(r->pacer), SIMTICK_ERR_BUSY);
     simtick_pacer_free(r->pacer);
     CHECK_OK(simtick_control_wake(r->control));
+    CHECK_OK(simtick_control_now(r->control, &(simtick_time){0, 0}));
     return at(r->wall);
 }
 

@@ -13,6 +13,11 @@
     check_equal((int64_t)(found), (int64_t)(expected), #found, __FILE__, __LINE__)
 #define CHECK_OK(call) CHECK_EQUAL(call, SIMTICK_OK)
 #define CHECK_TIME(found, expected) check_time(found, expected, #found, __FILE__, __LINE__)
+#define CHECK_BETWEEN(found, least, most) check_between((double)(found), least, most, #found, __FILE__, __LINE__)
+#define CHECK_NULL(call) CHECK_EQUAL(call, SIMTICK_ERR_NULL)
+// For a constructor whose output is a variable called `made`.
+#define CHECK_REFUSED(call, status) \
+    (made = (void *)&made, CHECK_EQUAL(call, SIMTICK_ERR_##status), CHECK(made == NULL))
 #define RUN(test) (puts(#test), fflush(stdout), test())
 
 static inline void check_that(int holds, const char *text, const char *file, int line) {
@@ -26,10 +31,24 @@ static inline void check_equal(int64_t found, int64_t expected, const char *text
     check_that(found == expected, text, file, line);
 }
 
+static inline void check_between(double found, double least, double most, const char *text, const char *file,
+                                 int line) {
+    int holds = found >= least && found <= most;
+    if (!holds) fprintf(stderr, "found %.9g, expected %.9g to %.9g\n", found, least, most);
+    check_that(holds, text, file, line);
+}
+
 static inline void check_time(simtick_time found, simtick_time expected, const char *text, const char *file,
                               int line) {
     check_equal((int64_t)found.secs, (int64_t)expected.secs, text, file, line);
     check_equal((int64_t)found.nanos, (int64_t)expected.nanos, text, file, line);
+}
+
+// Ends a program that this machine cannot run, with the code that CTest reports as a skip.
+static inline void skip_unless(int possible, const char *need) {
+    if (possible) return;
+    printf("skipped: this needs %s\n", need);
+    exit(77);
 }
 
 #define US UINT64_C(1000)

@@ -6,6 +6,9 @@
 #include <time.h>
 
 #include "check.h"
+#ifdef ON_DEFAULT_CLOCK
+#include "default_clock.h"
+#endif
 
 typedef struct fixture {
     simtick_pacer *pacer;
@@ -34,11 +37,15 @@ static inline void open_real(fixture *r, simtick_ticker *ticker) {
 
 static inline simtick_time read_wall(void *r) { return at(((fixture *)r)->wall); }
 
-// Time 0 belongs to wall 0.
+// Time 0 belongs to wall 0. The fake is a host's clock, or the default one in a build with ON_DEFAULT_CLOCK.
 static inline void open_fake(fixture *r, simtick_ticker *ticker) {
     open_real(r, ticker);
     r->wall = 0;
+#ifdef ON_DEFAULT_CLOCK
+    set_default_clock(read_wall, r);
+#else
     CHECK_OK(simtick_pacer_set_clock(r->pacer, read_wall, r));
+#endif
     CHECK_OK(simtick_pacer_start_at(r->pacer, at(0)));
 }
 

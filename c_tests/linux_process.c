@@ -4,31 +4,11 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "fixture.h"
+#include "process.h"
 
 static fixture real, *const r = &real;
-
-static void handle(int signal, void (*handler)(int)) {
-    struct sigaction action = {.sa_handler = handler};
-    CHECK_EQUAL(sigaction(signal, &action, NULL), 0);
-}
-
-static void raise_every(long micros, void (*handler)(int)) {
-    struct itimerval timer = {{0, micros}, {0, micros}};
-    handle(SIGALRM, handler);
-    CHECK_EQUAL(setitimer(ITIMER_REAL, &timer, NULL), 0);
-}
-
-static void check_exit(pid_t child) {
-    int status;
-    CHECK_EQUAL(waitpid(child, &status, 0), child);
-    CHECK_EQUAL(status, 0);
-}
 
 static volatile sig_atomic_t signals;
 
@@ -96,12 +76,6 @@ static void a_pause_uses_no_processor_and_no_burst_follows(void) {
         CHECK(real_now() >= resumed + tick * MS);
     }
     close_fixture(r);
-}
-
-static long sleeps_so_far(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_nvcsw;
 }
 
 static void a_wait_sleeps_unless_told_to_spin(void) {

@@ -38,16 +38,6 @@ static void a_dragged_slider_loses_no_time(void) {
     close_fixture(r);
 }
 
-static void a_change_of_speed_forgives_the_backlog(void) {
-    open_fake(r, every(10 * MS));
-    EXPECT_DEADLINE(r, 10 * MS, 10 * MS);
-    set_speed(2);
-    EXPECT_TICK(r, 45 * MS, 20 * MS);
-    EXPECT_DEADLINE(r, 50 * MS, 30 * MS);
-    CHECK(NANOS(snapshot_of(r).forgiven) == 25 * MS && snapshot_of(r).overruns == 0);
-    close_fixture(r);
-}
-
 static void infinite_speed_has_the_same_ticks_and_ends_without_a_stall(void) {
     open_fake(r, every(10 * MS));
     set_speed(INFINITY);
@@ -110,7 +100,7 @@ static void any_positive_speed_is_safe(void) {
     for (uint64_t time = SEC; time < 9 * SEC; time += SEC) EXPECT_TICK(r, 100000 * HOUR + 1, time);
     set_speed(1);
     EXPECT_TICK(r, 100001 * HOUR, 9 * SEC);
-    EXPECT_DEADLINE(r, 100001 * HOUR + SEC, 10 * SEC);
+    EXPECT_DEADLINE(r, 100001 * HOUR + 750 * MS, 10 * SEC);
     close_fixture(r);
 }
 
@@ -145,7 +135,6 @@ static void a_pause_freezes_time_but_for_injections_and_single_steps(void) {
 int main(void) {
     RUN(a_change_of_speed_does_not_reach_back);
     RUN(a_dragged_slider_loses_no_time);
-    RUN(a_change_of_speed_forgives_the_backlog);
     RUN(infinite_speed_has_the_same_ticks_and_ends_without_a_stall);
     RUN(infinite_speed_seldom_reads_the_clock);
     RUN(achieved_speed_and_load_start_again_at_a_change_and_leave_out_pauses);

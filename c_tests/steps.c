@@ -147,7 +147,7 @@ static void time_does_not_follow_a_clock_backwards(void) {
     close_fixture(r);
 }
 
-static void the_time_left_counts_as_asking(void) {
+static void the_time_left_does_not_count_as_asking(void) {
     simtick_duration left;
     simtick_time limit = at(7 * MS);
     open_fake(r, every(10 * MS));
@@ -160,7 +160,7 @@ static void the_time_left_counts_as_asking(void) {
     CHECK_OK(simtick_pacer_time_left(r->pacer, NULL, &left));
     CHECK_EQUAL(NANOS(left), 10 * MS);
     EXPECT_TICK(r, 23 * MS, 20 * MS);
-    CHECK_EQUAL(snapshot_of(r).overruns, 0);
+    CHECK_EQUAL(snapshot_of(r).overruns, 1);
     CHECK_OK(simtick_control_pause(r->control));
     CHECK_EQUAL(simtick_pacer_time_left(r->pacer, NULL, &left), SIMTICK_IDLE);
     close_fixture(r);
@@ -191,7 +191,7 @@ int main(void) {
     RUN(events_and_limits_outlive_the_ticker);
     RUN(a_new_ticker_doubles_and_loses_no_tick);
     RUN(time_does_not_follow_a_clock_backwards);
-    RUN(the_time_left_counts_as_asking);
+    RUN(the_time_left_does_not_count_as_asking);
     RUN(a_century_ends_on_the_nanosecond);
     return 0;
 }

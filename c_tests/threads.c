@@ -178,6 +178,29 @@ static void a_snapshot_shows_one_step(void) {
     close_fixture(r);
 }
 
+static void *watch_now(void *unused) {
+    simtick_time before = at(0), now;
+    for (int look = 0; look < 20000; look++, before = now) {
+        simtick_time last_step = snapshot_of(r).time;
+        CHECK_OK(simtick_control_now(r->control, &now));
+        CHECK(NANOS(now) >= NANOS(before) && NANOS(now) >= NANOS(last_step));
+        // One tick may be on its way out of the wait.
+        CHECK(NANOS(now) <= NANOS(snapshot_of(r).time) + 20 * US);
+        if (look % 100 == 0) CHECK_OK(simtick_control_set_speed(r->control, look % 300 ? 0.1 + look % 7 : INFINITY));
+        if (look % 70 == 0) CHECK_OK((look % 140 ? simtick_control_pause : simtick_control_resume)(r->control));
+    }
+    CHECK_OK(simtick_control_halt(r->control));
+    return unused;
+}
+
+static void now_stays_between_the_last_step_and_the_next_on_any_thread(void) {
+    open_real(r, every(10 * US));
+    pthread_t watcher = spawn(watch_now, NULL);
+    while (wait_step(r) == SIMTICK_OK) continue;
+    join(watcher);
+    close_fixture(r);
+}
+
 static void *halt_until_closed(void *control) {
     while (simtick_control_halt(control) == SIMTICK_OK) continue;
     CHECK_EQUAL(simtick_control_inject(control, 0), SIMTICK_ERR_CLOSED);
@@ -230,6 +253,7 @@ int main(void) {
     RUN(a_start_survives_changes_before_it_and_a_restart_cancels_it);
     RUN(every_event_comes_once_and_time_never_goes_back);
     RUN(a_snapshot_shows_one_step);
+    RUN(now_stays_between_the_last_step_and_the_next_on_any_thread);
     RUN(the_pacer_may_be_freed_under_a_control);
     RUN(a_host_clock_may_stall_or_race);
     return 0;
