@@ -5,7 +5,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_simtick");
@@ -35,8 +35,13 @@ pub fn eventually(mut condition: impl FnMut() -> bool) {
 pub struct Process(pub Child);
 
 impl Process {
+    /// A stop has taken effect when this returns.
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.0), signal).unwrap();
+        let process = Pid::from_child(&self.0);
+        kill_process(process, signal).unwrap();
+        if signal == Signal::STOP {
+            waitpid(Some(process), WaitOptions::UNTRACED).unwrap();
+        }
     }
 
     #[track_caller]

@@ -1,6 +1,6 @@
 use std::fs;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::process::Signal;
 use serde_json::Value;
@@ -36,27 +36,30 @@ fn a_planted_stall_is_pinned_on_the_right_member_and_step() {
         rig.control().pause().unwrap();
         let settings = |member| if member == rank { "BLOCK=50ms" } else { "" };
         rig.join("plant", settings(0)).join("controller", settings(1)).join("logger", settings(2));
-        let began = std::time::Instant::now();
+        let began = Instant::now();
         let running = rig.start("run-until 100ms");
         rig.until_blocked(rank, 0.05);
         // Longer than anything that a busy machine can have done to the rig so far.
-        sleep(began.elapsed() * 2 + Duration::from_millis(200));
+        let planted = began.elapsed() * 2 + Duration::from_millis(200);
+        sleep(planted);
+        let released = Instant::now();
         rig.release(rank);
         running.reply().succeeds();
+        // The stall comes first, unless the machine has since made a worse one.
+        let rows = if released.elapsed() < planted / 2 { 1 } else { 5 };
 
         let report = rig.run("trace -o trace.json").succeeds();
-        let worst = report.lines().nth(2).unwrap();
-        assert!(worst.contains(&format!("  {name} worked ")), "{report}");
-        assert!(worst.ends_with("on its step at 0.050 s"), "{report}");
-
-        let longest = |track: Vec<Value>, kind| {
-            named(&track, kind).max_by_key(|slice| thousandths(&slice["dur"])).unwrap().clone()
+        let is_right = |row: &str| {
+            row.contains(&format!("  {name} worked ")) && row.ends_with("on its step at 0.050 s")
         };
-        let stall = longest(track(&rig, name), "work");
-        assert!(stall["args"]["time"] == 0.05 && stall["dur"].as_f64() > Some(200e3), "{stall}");
-        assert!(times(&track(&rig, name), "overrun").contains(&60));
-        let victim = if rank == 0 { "controller" } else { "plant" };
-        assert_eq!(longest(track(&rig, victim), "held")["args"]["by"], name);
+        assert!(report.lines().skip(2).take(rows).any(is_right), "{report}");
+
+        let is_long = |slice: &&Value| slice["dur"].as_f64() >= Some(planted.as_secs_f64() * 0.5e6);
+        let own = track(&rig, name);
+        assert!(named(&own, "work").filter(is_long).any(|work| work["args"]["time"] == 0.05));
+        assert!(times(&own, "overrun").contains(&60));
+        let victim = track(&rig, if rank == 0 { "controller" } else { "plant" });
+        assert!(named(&victim, "held").filter(is_long).any(|held| held["args"]["by"] == name));
     }
 }
 
