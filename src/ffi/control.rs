@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::guard::{answer, destroy, guard, required};
+use super::guard::{answer, answer_time, destroy, guard, required};
 use super::snapshot::simtick_snapshot;
 use super::status::simtick_status;
 use super::time::simtick_time;
@@ -90,7 +90,11 @@ pub extern "C" fn simtick_control_now(
     control: Option<&simtick_control>,
     now: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    answer(now, || Ok(required(control)?.0.now()?.into()))
+    answer_time(
+        now,
+        #[inline(always)]
+        || Ok(required(control)?.0.now()?),
+    )
 }
 
 /// Sends an event that is delivered once, at exactly `time`. SIMTICK_ERR_PAST unless that is after the

@@ -6,7 +6,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
 use super::status::*;
-use crate::{Error, heap};
+use super::time::simtick_time;
+use crate::{Error, Time, heap};
 
 /// `Err` is any status but `SIMTICK_OK`.
 pub(super) type Reply<T = ()> = Result<T, Status>;
@@ -34,6 +35,24 @@ pub(super) fn answer<T>(
 ) -> simtick_status {
     guard(|| {
         required(out)?.write(call()?);
+        Ok(())
+    })
+}
+
+/// The same for a time. Its halves are written apart, since one wide read of two fresh writes
+/// stalls the processor.
+#[inline(always)]
+pub(super) fn answer_time(
+    out: Option<&mut MaybeUninit<simtick_time>>,
+    call: impl FnOnce() -> Reply<Time>,
+) -> simtick_status {
+    guard(|| {
+        let (out, time) = (required(out)?.as_mut_ptr(), call()?);
+        // SAFETY: `out` comes from a reference.
+        unsafe {
+            (&raw mut (*out).secs).write_volatile(time.secs());
+            (&raw mut (*out).nanos).write_volatile(time.subsec_nanos());
+        }
         Ok(())
     })
 }

@@ -119,26 +119,35 @@ pub unsafe extern "C" fn simtick_pacer_wait(
         };
         let out = required(NonNull::new(step))?;
         // SAFETY: not null, so writable.
-        let write = |step: simtick_step| unsafe { out.write(step) };
+        let write = move |step: simtick_step| unsafe { out.write(step) };
         let Ok(limit) = limit.map(|limit| limit.checked().or(Err(()))).transpose() else {
             return Err(Error::Nanos.into());
         };
         let timeout = timeout.map(simtick_duration::checked).transpose()?;
-        let condition = match pacer.wait(limit, timeout)? {
-            Outcome::Step(step) => {
-                write(step.into());
-                return if step.late { Err(Status(SIMTICK_LATE)) } else { Ok(()) };
-            }
-            Outcome::Restarted(time) => {
-                write(simtick_step::restart(time));
-                SIMTICK_RESTARTED
-            }
-            Outcome::Lost => SIMTICK_LOST,
-            Outcome::Halted => SIMTICK_HALTED,
-            Outcome::Timeout => SIMTICK_TIMEOUT,
-            Outcome::End => SIMTICK_END,
-        };
-        Err(Status(condition))
+        if let Some(step) = pacer.step_unclocked(limit)? {
+            write(step.into());
+            return Ok(());
+        }
+        let status = pacer.wait_by_the_clock(
+            limit,
+            timeout,
+            #[inline(always)]
+            move |outcome| match outcome {
+                Outcome::Step(step) => {
+                    write(step.into());
+                    if step.late { SIMTICK_LATE } else { SIMTICK_OK }
+                }
+                Outcome::Restarted(time) => {
+                    write(simtick_step::restart(time));
+                    SIMTICK_RESTARTED
+                }
+                Outcome::Lost => SIMTICK_LOST,
+                Outcome::Halted => SIMTICK_HALTED,
+                Outcome::Timeout => SIMTICK_TIMEOUT,
+                Outcome::End => SIMTICK_END,
+            },
+        )?;
+        if status == SIMTICK_OK { Ok(()) } else { Err(Status(status)) }
     })
 }
 
@@ -242,8 +251,10 @@ pub unsafe extern "C" fn simtick_pacer_set_ticker(
     pacer: *mut simtick_pacer,
     ticker: Option<&simtick_ticker>,
 ) -> simtick_status {
-    let change =
-        |pacer: &mut Pacer| Ok(pacer.set_ticker(ticker.map(simtick_ticker::copy).transpose()?)?);
+    let change = |pacer: &mut Pacer| match ticker {
+        Some(ticker) => Ok(pacer.set_ticker(Some(ticker.copy()?))?),
+        None => Ok(pacer.set_ticker(None)?),
+    };
     // SAFETY: the pacer is null, or live and this thread's.
     unsafe { configure(pacer, change) }
 }

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::callbacks::{HostRule, UserData};
-use super::guard::{Exclusive, Reply, answer, array, construct, guard, required};
+use super::guard::{Exclusive, Reply, answer, answer_time, array, construct, guard, required};
 use super::status::{SIMTICK_ERR_BUSY, SIMTICK_OK, Status, simtick_status};
 use super::time::{simtick_duration, simtick_time};
 use crate::hint::unlikely;
@@ -39,6 +39,7 @@ impl simtick_ticker {
         unsafe { self.0.try_borrow_unguarded() }.or(Err(Status(SIMTICK_ERR_BUSY)))
     }
 
+    #[inline(always)]
     pub(super) fn copy(&self) -> Reply<AnyTicker> {
         Ok(self.view()?.try_clone()?)
     }
@@ -195,17 +196,8 @@ unsafe extern "C" fn next_in_general(
     time: simtick_time,
     tick: Option<&mut MaybeUninit<simtick_time>>,
 ) -> simtick_status {
-    guard(|| {
-        let tick = required(tick)?.as_mut_ptr();
-        // SAFETY: the ticker is null, or live and this thread's, and `tick` comes from a reference.
-        // Volatile keeps the halves apart: one wide read of two fresh writes stalls the processor.
-        unsafe {
-            let found = Exclusive::enter(ticker)?.next(time.checked()?)?;
-            (&raw mut (*tick).secs).write_volatile(found.secs());
-            (&raw mut (*tick).nanos).write_volatile(found.subsec_nanos());
-        }
-        Ok(())
-    })
+    // SAFETY: the ticker is null, or live and this thread's.
+    answer_time(tick, || Ok(unsafe { Exclusive::enter(ticker) }?.next(time.checked()?)?))
 }
 
 /// The next `count` ticks after `time`. If it stops short it returns what simtick_ticker_next would,

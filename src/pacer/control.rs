@@ -64,7 +64,7 @@ impl Control {
 
     /// Freezes time, and forgives any backlog.
     pub fn pause(&self) -> Result<()> {
-        self.timeline()?.steer(Request::Paused(true))
+        self.timeline()?.steer_inline(Request::Paused(true))
     }
 
     /// Pauses at exactly `time`: every step up to and at it comes, and none after it. A later call
@@ -78,13 +78,13 @@ impl Control {
 
     /// Goes on from where time froze, and discards the single steps that are left.
     pub fn resume(&self) -> Result<()> {
-        self.timeline()?.steer(Request::Paused(false))
+        self.timeline()?.steer_inline(Request::Paused(false))
     }
 
     /// Lets `count` more ticks, scheduled events or limits through a pause; on a shared timeline,
     /// the steps of that many more times. Outside a pause it does nothing.
     pub fn step(&self, count: u64) -> Result<()> {
-        self.timeline()?.steer(Request::Steps(count))
+        self.timeline()?.steer_inline(Request::Steps(count))
     }
 
     /// Sets the simulated seconds per wall second. Infinity does not wait. Up to 250 ms of backlog
@@ -94,14 +94,18 @@ impl Control {
     /// [`Error::Argument`] unless the speed is above zero.
     pub fn set_speed(&self, speed: f64) -> Result<()> {
         let speed = Speed::new(speed)?;
-        self.timeline()?.steer(Request::Speed(speed))
+        self.timeline()?.steer_inline(Request::Speed(speed))
     }
 
     /// The present simulation time, between steps too. It runs with the clock, waits for a pacer
     /// that is behind, and goes back only with a restart.
+    #[inline(always)]
     pub fn now(&self) -> Result<Time> {
         match &self.0 {
-            Target::Pacer(link) => link.check().and_then(|_| link.timeline().now()),
+            Target::Pacer(link) => {
+                link.check()?;
+                link.timeline().now()
+            }
             Target::Timeline(shared) => shared.now_if_live(),
         }
     }

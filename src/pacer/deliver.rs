@@ -100,7 +100,7 @@ impl Pacer {
     /// A tick or limit at infinite speed, with no look at the clock. Any news sends the wait the
     /// whole way round.
     #[inline(always)]
-    pub(super) fn step_unclocked(&mut self, limit: Option<Time>) -> Result<Option<Step>> {
+    pub(crate) fn step_unclocked(&mut self, limit: Option<Time>) -> Result<Option<Step>> {
         let Some(left) = self.unclocked.left.checked_sub(1) else { return Ok(None) };
         let (link, state, ticks) = (&self.link, &self.state, self.stats.figures.ticks);
         if let Err(error) = self.planner.sequence.prepare(limit) {
@@ -109,17 +109,16 @@ impl Pacer {
         }
         let step = self.planner.pass_unclocked(
             limit,
-            &link.slots,
             #[inline(always)]
-            |progress, cause| {
-                let ticks = ticks + u64::from(cause != Cause::Limit);
+            |progress, is_tick| {
+                let ticks = ticks + u64::from(is_tick);
                 state.is_before_stop(progress.time)
                     && link.timeline().version() == self.version
                     && link.gate.commit_if_quiet(gate_words(progress, ticks))
             },
         );
         if let Some(step) = &step {
-            self.stats.count(step.cause);
+            self.stats.figures.ticks = ticks + u64::from(step.cause != Cause::Limit);
             (self.unclocked.left, self.limit) = (left, limit);
         }
         Ok(step)

@@ -22,12 +22,17 @@ impl Pacer {
     /// Takes in the news, and finishes the last step. `known` stands in for a new reading. Returns
     /// the reading, and whether so much has happened since that it is out of date.
     #[inline(always)]
-    pub(super) fn observe(&mut self, known: Option<Reading>) -> Result<(Reading, bool)> {
+    pub(super) fn observe(
+        &mut self,
+        limit: Option<Time>,
+        known: Option<Reading>,
+    ) -> Result<(Reading, bool)> {
         if let Some(member) = &mut self.member {
             member.follower.note_interrupts();
         }
         // The news comes first, so that none of it is from after the reading.
-        let mail = if self.has_mail() { self.take_mail() } else { None };
+        let has_mail = self.has_mail();
+        let mail = if has_mail { self.take_mail() } else { None };
         self.refresh_state();
         let reading = match known {
             Some(known) => Ok(known),
@@ -42,15 +47,19 @@ impl Pacer {
         if mail.is_some() {
             is_stale = self.file(mail) > MANY_EVENTS;
         }
-        let now = reading?;
+        let now = reading.inspect_err(|_| self.announce_again())?;
         if self.planner.sequence.agenda.has_undated() {
             self.planner.sequence.agenda.date(&self.link.slots, self.state.clock_time(now.clock));
         }
         if self.tracer.is_open() {
             self.tracer.end(self.link.trace(), now.clock);
         }
-        let next = self.planner.sequence.next(self.limit);
-        is_stale |= self.announce(next, Stage::Asking);
+        // A lone pacer's last step has mostly announced this one.
+        if has_mail || self.member.is_some() || self.next == Next::Unknown || limit != self.limit {
+            self.limit = limit;
+            let next = self.planner.sequence.next(limit);
+            is_stale |= self.announce(next, Stage::Asking);
+        }
         if self.state.needs_settling(now.clock) || self.state.awaits_start() {
             is_stale |= self.settle_and_start(now)?;
         }
@@ -229,15 +238,19 @@ impl Pacer {
     }
 }
 
-/// The monotonic clock less Unix time. Of a few tries the quickest counts, as it was not preempted.
+/// The monotonic clock less Unix time. A try that was preempted is made again, and the quickest counts.
 fn calendar_offset() -> Span {
-    let attempts = [(); 3].map(|()| {
+    let mut best = (u64::MAX, 0);
+    for _ in 0..3 {
         let (before, calendar, after) = (sys::now(), SystemTime::now(), sys::now());
         let unix_time = match calendar.duration_since(SystemTime::UNIX_EPOCH) {
             Ok(since) => since.as_nanos() as i128,
             Err(until) => -(until.duration().as_nanos() as i128),
         };
-        (after - before, i128::from(after) - unix_time)
-    });
-    Span::from_nanos(attempts.into_iter().min().map_or(0, |(_, offset)| offset))
+        best = best.min((after - before, i128::from(after) - unix_time));
+        if best.0 < 500 {
+            break;
+        }
+    }
+    Span::from_nanos(best.1)
 }

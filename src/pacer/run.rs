@@ -19,14 +19,21 @@ impl Pacer {
     /// [`Error::Past`] for a limit before the current time, and those of the ticker or the clock.
     #[inline(always)]
     pub fn wait(&mut self, limit: Option<Time>, timeout: Option<Duration>) -> Result<Outcome> {
-        if let Some(step) = self.step_unclocked(limit)? {
-            return Ok(Outcome::Step(step));
+        match self.step_unclocked(limit)? {
+            Some(step) => Ok(Outcome::Step(step)),
+            None => self.wait_by_the_clock(limit, timeout, |outcome| outcome),
         }
-        let outcome = self.run(limit, nanos_in(timeout));
-        if outcome.is_err() {
-            self.leave_report_standing();
-        }
-        outcome
+    }
+
+    /// The rest of a wait. Its outcome goes to `convert` without a trip through memory.
+    #[inline(never)]
+    pub(crate) fn wait_by_the_clock<T>(
+        &mut self,
+        limit: Option<Time>,
+        timeout: Option<Duration>,
+        convert: impl Fn(Outcome) -> T,
+    ) -> Result<T> {
+        self.run(limit, nanos_in(timeout), convert).inspect_err(|_| self.leave_report_standing())
     }
 
     /// Says that the last step's work is done, and asks for the next one with this limit, as a wait
@@ -41,8 +48,7 @@ impl Pacer {
             return self.planner.sequence.check(limit);
         }
         self.planner.sequence.prepare(limit)?;
-        self.limit = limit;
-        let (now, _) = self.observe(None)?;
+        let (now, _) = self.observe(limit, None)?;
         self.ask(now);
         let wait = self.waiting_for(now)?;
         self.arm_descriptor(now, wait);
@@ -82,18 +88,22 @@ impl Pacer {
     }
 
     /// `timeout` is in nanoseconds, and `u64::MAX` is none.
-    #[inline(never)]
-    fn run(&mut self, limit: Option<Time>, timeout: u64) -> Result<Outcome> {
+    #[inline(always)]
+    fn run<T>(
+        &mut self,
+        limit: Option<Time>,
+        timeout: u64,
+        convert: impl Fn(Outcome) -> T,
+    ) -> Result<T> {
         self.link.check_process()?;
         self.end_unclocked();
         if self.report_halt(limit) {
-            return Ok(Outcome::Halted);
+            return Ok(convert(Outcome::Halted));
         }
         self.planner.sequence.prepare(limit)?;
-        self.limit = limit;
         let (mut give_up, mut known, mut refusals) = (None, None, 0);
         loop {
-            let (entered, is_stale) = self.observe(known)?;
+            let (entered, is_stale) = self.observe(limit, known)?;
             let mut now = if is_stale { self.read_clock()? } else { entered };
             let is_first = give_up.is_none();
             let give_up = *give_up.get_or_insert(entered.real.saturating_add(timeout));
@@ -103,14 +113,14 @@ impl Pacer {
                 && matches!(verdict, Verdict::Due(_))
                 && self.ends_drain(now)
             {
-                return Ok(Outcome::Timeout);
+                return Ok(convert(Outcome::Timeout));
             }
             self.ask(entered);
             let mut is_due = matches!(verdict, Verdict::Due(_));
             if let Some(wait) = verdict.wait() {
                 if now.real >= give_up {
                     self.arm_descriptor(now, Some(wait));
-                    return Ok(Outcome::Timeout);
+                    return Ok(convert(Outcome::Timeout));
                 }
                 refusals = 0;
                 if let Some(later) = self.pass_time(now, wait, give_up) {
@@ -121,25 +131,25 @@ impl Pacer {
             match verdict {
                 Verdict::Due(choice) | Verdict::Early(choice) if is_due => {
                     if let Some(step) = self.deliver(choice, now, refusals < 2, timeout == 0)? {
-                        return Ok(Outcome::Step(step));
+                        return Ok(convert(Outcome::Step(step)));
                     }
                     // The host's clock is not called again, since that call may be what stops the step.
                     if self.clock.is_some() {
                         known = Some(Reading { real: sys::now(), ..now });
                     }
                 }
-                Verdict::End => return Ok(self.report(Outcome::End)),
+                Verdict::End => return Ok(convert(self.report(Outcome::End))),
                 Verdict::Overflow => return Err(Error::Overflow),
-                Verdict::Lost => return Ok(self.report_loss()),
-                Verdict::Restarted => return Ok(self.report_restart()),
+                Verdict::Lost => return Ok(convert(self.report_loss())),
+                Verdict::Restarted => return Ok(convert(self.report_restart())),
                 _ => {}
             }
             refusals += 1;
             if self.report_halt(limit) {
-                return Ok(Outcome::Halted);
+                return Ok(convert(Outcome::Halted));
             }
             if refusals > LAST_TRIES && now.real >= give_up {
-                return Ok(self.report(Outcome::Timeout));
+                return Ok(convert(self.report(Outcome::Timeout)));
             }
         }
     }

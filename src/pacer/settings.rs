@@ -87,13 +87,14 @@ impl Pacer {
     }
 
     /// Takes the ticks after the current time from another ticker, or from none.
-    pub fn set_ticker(&mut self, mut ticker: Option<AnyTicker>) -> Result<()> {
+    #[inline(always)]
+    pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) -> Result<()> {
         self.link.check_process()?;
-        if let (Some(ticker), Some(shared)) = (&mut ticker, self.link.shared()) {
-            ticker.set_default_origin(shared.opened_with().0);
-        }
         self.end_unclocked();
         self.planner.sequence.set_ticker(ticker);
+        if let Some(shared) = self.link.shared() {
+            self.planner.sequence.set_default_origin(shared.opened_with().0);
+        }
         self.announce_again();
         self.make_readable();
         Ok(())

@@ -28,6 +28,7 @@ macro_rules! dispatch {
 
 impl AnyTicker {
     /// An independent copy, or an error if memory runs out.
+    #[inline(always)]
     pub fn try_clone(&self) -> Result<Self> {
         Ok(match self {
             Self::Periodic(periodic) => periodic.clone().into(),

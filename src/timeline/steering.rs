@@ -1,8 +1,9 @@
 //! Reading and changing a timeline of either kind, from any thread and without a lock.
 //!
-//! The calls that a lone pacer's host makes often are compiled once for that kind alone, and once
-//! for both.
+//! The calls that a lone pacer's host makes often run the same rules on a plain state first, for
+//! which they compile to much less.
 
+use super::line::Rate;
 use super::private::{Private, ProgressGate};
 use super::progress::Extent;
 use super::rules::Request;
@@ -32,11 +33,6 @@ impl<'a> TimelineRef<'a> {
 
     #[inline(never)]
     pub fn read(self) -> (u64, State) {
-        self.read_inline()
-    }
-
-    #[inline(always)]
-    fn read_inline(self) -> (u64, State) {
         match self {
             Self::Private(private, _) => {
                 let (version, words) = private.cells.state.read();
@@ -46,24 +42,23 @@ impl<'a> TimelineRef<'a> {
         }
     }
 
+    /// The same, if it is private and plain.
+    #[inline(always)]
+    fn read_plain(self) -> Option<(u64, State)> {
+        let Self::Private(private, _) = self else { return None };
+        let (version, words) = private.cells.state.read();
+        Some((version, State::from_plain_words(words)?))
+    }
+
     /// Replaces the state, if `change` says that it has changed it. That may be called many times.
     #[inline(never)]
     pub fn write(self, change: &mut dyn FnMut(&mut State) -> bool) -> Result<bool> {
-        self.write_inline(change)
-    }
-
-    #[inline(always)]
-    fn write_inline(self, mut change: impl FnMut(&mut State) -> bool) -> Result<bool> {
         match self {
-            Self::Private(private, _) => private.cells.state.update(
-                private,
-                #[inline(always)]
-                |words| {
-                    let mut state = State::from_words(&words, None);
-                    if change(&mut state) { Some(state.to_words()) } else { None }
-                },
-            ),
-            Self::Shared(shared) => shared.write(&mut change),
+            Self::Private(private, _) => private.cells.state.update(private, |words| {
+                let mut state = State::from_words(&words, None);
+                change(&mut state).then(|| state.to_words())
+            }),
+            Self::Shared(shared) => shared.write(change),
         }
     }
 
@@ -135,24 +130,12 @@ impl TimelineRef<'_> {
     /// The present simulation time.
     #[inline(always)]
     pub fn now(self) -> Result<Time> {
-        match self {
-            Self::Private(private, gate) => Self::now_of_private(private, gate),
-            Self::Shared(_) => Ok(self.look()?.0),
-        }
-    }
-
-    #[inline(never)]
-    fn now_of_private(private: &Private, gate: &ProgressGate) -> Result<Time> {
-        let timeline = TimelineRef::Private(private, gate);
-        let (version, state) = timeline.read_inline();
-        if !state.is_unsettled()
-            && state.stop.is_none()
-            && let Some((now, _)) =
-                timeline.report_now(version, &state, timeline.clock(state.clock))?
+        if let Some((version, state)) = self.read_plain()
+            && let Some((now, _)) = self.report_now(version, &state, self.clock(state.clock))?
         {
             return Ok(now);
         }
-        Ok(timeline.look()?.0)
+        Ok(self.look()?.0)
     }
 
     /// The present time, and whether that has moved since it was last reported.
@@ -202,11 +185,26 @@ impl TimelineRef<'_> {
     /// Where the clock alone puts the simulation. None if only the pacer can read that clock.
     #[inline(always)]
     pub fn clock_time(self) -> Option<Time> {
-        let (_, state) = self.read_inline();
-        match (state.clock, state.line.rate) {
-            (ClockKind::Host, _) => None,
-            (kind, super::Rate::Finite(_)) => Some(state.clock_time(self.clock(kind))),
-            _ => Some(state.clock_time(Instant::default())),
+        match self.read_plain() {
+            Some((_, state)) => Some(state.clock_time(self.clock_if_followed(&state))),
+            None => self.clock_time_in_general(),
+        }
+    }
+
+    #[inline(never)]
+    fn clock_time_in_general(self) -> Option<Time> {
+        let (_, state) = self.read();
+        (state.clock == ClockKind::Monotonic)
+            .then(|| state.clock_time(self.clock_if_followed(&state)))
+    }
+
+    /// Spares the reading in a pause and at infinite speed, where the line does not depend on it.
+    #[inline(always)]
+    fn clock_if_followed(self, state: &State) -> Instant {
+        if let Rate::Finite(_) = state.line.rate {
+            self.clock(state.clock)
+        } else {
+            state.line.anchor
         }
     }
 
@@ -229,35 +227,31 @@ impl TimelineRef<'_> {
 
 /// Steering.
 impl TimelineRef<'_> {
-    /// Makes a request, settles it as far as any thread can, and wakes the pacers.
+    /// `steer` for a speed, a pause or single steps, which on a plain state need only one write.
     #[inline(always)]
-    pub fn steer(self, request: Request) -> Result<()> {
-        match self {
-            Self::Private(private, gate) => Self::steer_private(private, gate, request),
-            Self::Shared(_) => self.steer_any(request),
-        }
-    }
-
-    /// Mostly one write does it all.
-    #[inline(never)]
-    fn steer_private(private: &Private, gate: &ProgressGate, request: Request) -> Result<()> {
-        let (timeline, mut is_done) = (TimelineRef::Private(private, gate), true);
-        let written = timeline.write_inline(
+    pub fn steer_inline(self, request: Request) -> Result<()> {
+        let Self::Private(private, _) = self else { return self.steer(request) };
+        let mut is_plain = false;
+        let written = private.cells.state.update(
+            private,
             #[inline(always)]
-            |state| {
-                is_done = state.stop.is_none() && !matches!(request, Request::Stop(_));
-                is_done && timeline.apply(state, request)
+            |words| {
+                let state = State::from_plain_words(words);
+                is_plain = state.is_some();
+                let mut state = state?;
+                if self.apply(&mut state, request) { Some(state.to_words()) } else { None }
             },
         )?;
-        if !is_done {
-            return timeline.steer_any(request);
+        if !is_plain {
+            return self.steer(request);
         }
-        timeline.conclude(request, written);
+        self.conclude(request, written);
         Ok(())
     }
 
+    /// Makes a request, settles it as far as any thread can, and wakes the pacers.
     #[inline(never)]
-    fn steer_any(self, request: Request) -> Result<()> {
+    pub fn steer(self, request: Request) -> Result<()> {
         let (mut ended, mut unsettled) = (false, false);
         let written = self.write(&mut |state| {
             ended = state.has_ended();
@@ -298,13 +292,13 @@ impl TimelineRef<'_> {
     }
 
     pub fn pause_at(self, time: Time) -> Result<()> {
-        if time < self.now()? {
+        if time < self.look()?.0 {
             return Err(Error::Past);
         }
         self.steer(Request::Stop(time))?;
         // A step may have passed it meanwhile, and then it was not accepted.
         let is_set = self.read().1.stop == Some(time);
-        if is_set || self.now()? <= time { Ok(()) } else { Err(Error::Past) }
+        if is_set || self.look()?.0 <= time { Ok(()) } else { Err(Error::Past) }
     }
 
     /// For a state that is being written.

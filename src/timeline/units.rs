@@ -4,6 +4,8 @@ use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use crate::Time;
+use crate::hint::unlikely;
+use crate::time::NANOS_PER_SEC;
 
 /// A reading of the timeline's clock, in nanoseconds. A start may lie before that clock's zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,10 +40,13 @@ impl Instant {
         Time::saturating_from_nanos(self.0)
     }
 
-    /// For a reading of the monotonic clock.
-    #[inline]
+    /// Exact within 292 years of the clock's zero.
+    #[inline(always)]
     pub fn to_word(self) -> u64 {
-        self.0.clamp(i64::MIN.into(), i64::MAX.into()) as u64
+        i64::try_from(self.0).unwrap_or_else(|_| {
+            unlikely();
+            if self.0 < 0 { i64::MIN } else { i64::MAX }
+        }) as u64
     }
 
     pub fn from_word(word: u64) -> Self {
@@ -69,29 +74,24 @@ impl Span {
         self.0
     }
 
-    #[inline(always)]
-    pub fn as_f64(self) -> f64 {
-        // Converting all 128 bits is a call.
-        i64::try_from(self.0).map_or_else(|_| wide_to_f64(self.0), |nanos| nanos as f64)
-    }
-
     /// Zero if it is negative, and at most 584 years.
-    #[inline]
+    #[inline(always)]
     pub fn saturating_nanos(self) -> u64 {
-        self.0.clamp(0, u64::MAX.into()) as u64
+        u64::try_from(self.0).unwrap_or_else(|_| {
+            unlikely();
+            if self.0 < 0 { 0 } else { u64::MAX }
+        })
     }
 
-    /// Zero if it is negative.
-    #[inline]
+    /// Zero if it is negative. Most are under a second, and need no division.
+    #[inline(always)]
     pub fn duration(self) -> Duration {
+        if (self.0 as u128) < u128::from(NANOS_PER_SEC) {
+            return Duration::new(0, self.0 as u32);
+        }
+        unlikely();
         Time::saturating_from_nanos(self.0).into()
     }
-}
-
-#[cold]
-#[inline(never)]
-fn wide_to_f64(value: i128) -> f64 {
-    value as f64
 }
 
 impl From<Duration> for Span {
@@ -120,7 +120,7 @@ impl Position {
     }
 
     /// Rounds down.
-    #[inline]
+    #[inline(always)]
     pub fn time(self) -> Time {
         Time::saturating_from_nanos(self.nanos() as i128)
     }

@@ -1,5 +1,5 @@
-//! The state as the words of a register. Any words give a state that is safe to compute with, since
-//! another process may have written them.
+//! The state as the words of a register. Any words give a shared state that is safe to compute with,
+//! since another process may have written them.
 
 use super::line::{Line, Rate};
 use super::speed::Speed;
@@ -14,6 +14,7 @@ pub(super) const ROSTER_WORDS: usize = 9;
 const CHANGE_SHIFT: u32 = 4;
 const PAUSED: u64 = 1 << 6;
 const HOST_CLOCK: u64 = 1 << 7;
+/// A stop or a proposed one.
 const HAS_STOP: u64 = 1 << 8;
 const GENERATION_SHIFT: u32 = 9;
 
@@ -78,12 +79,12 @@ impl State {
             | self.change.map_or(0, |change| change as u64 + 1) << CHANGE_SHIFT
             | (u64::from(self.paused) * PAUSED)
             | (u64::from(self.clock == ClockKind::Host) * HOST_CLOCK)
-            | (u64::from(self.stop.is_some()) * HAS_STOP)
+            | (u64::from(self.stop.is_some() || self.proposed_stop.is_some()) * HAS_STOP)
             | self.generation << GENERATION_SHIFT;
         let Counts { changes, pauses, starts } = self.counts;
-        let ([anchor, start], position) =
-            ([self.line.anchor, start].map(instant_to_words), split(self.line.position.0));
-        let [stop, proposed] = [self.stop, self.proposed_stop].map(time_to_words);
+        let (anchor, start) = (instant_to_words(self.line.anchor), instant_to_words(start));
+        let position = split(self.line.position.0);
+        let (stop, proposed) = (time_to_words(self.stop), time_to_words(self.proposed_stop));
         [
             flags,
             self.speed.get().to_bits(),
@@ -115,8 +116,8 @@ impl State {
         };
         Self {
             line: Line {
-                anchor: instant_from_words(pair(4)),
-                position: Position(join(pair(6))).min(Position::LAST),
+                anchor: Instant(join(pair(4)) as i128),
+                position: Position(join(pair(6))),
                 rate: Rate::from_number(f64::from_bits(words[3])),
             },
             phase: match flags & 15 {
@@ -154,6 +155,19 @@ impl State {
         }
     }
 
+    /// A private state that runs by the monotonic clock, with no stop and nothing to settle. Knowing
+    /// so much, the compiler leaves out most of the rules.
+    #[inline(always)]
+    pub(super) fn from_plain_words(mut words: [u64; STATE_WORDS]) -> Option<Self> {
+        let free = PAUSED | u64::MAX << GENERATION_SHIFT;
+        if words[0] & !free != RUNNING {
+            return None;
+        }
+        words[0] = words[0] & free | RUNNING;
+        let state = Self::from_words(&words, None);
+        Some(Self { phase: Phase::Running, stop: None, proposed_stop: None, ..state })
+    }
+
     pub(super) fn to_shared_words(self) -> [u64; STATE_WORDS + ROSTER_WORDS] {
         let Roster { members, observers, lost, losses, quorum, origin, previous } =
             self.roster.unwrap_or_default();
@@ -168,11 +182,14 @@ impl State {
     }
 
     pub(super) fn from_shared_words(words: [u64; STATE_WORDS + ROSTER_WORDS]) -> Self {
-        let [state @ .., members, observers, lost, counts, generation, a, b, c, d] = words;
+        let [words @ .., members, observers, lost, counts, generation, a, b, c, d] = words;
         let [origin, cut] = [[a, b], [c, d]].map(|time| time_from_words(time).unwrap_or_default());
         let (losses, quorum, previous) = ((counts >> 32) as u32, counts as u32, (generation, cut));
         let roster = Roster { members, observers, lost, losses, quorum, origin, previous };
-        Self::from_words(&state, Some(roster))
+        let mut state = Self::from_words(&words, Some(roster));
+        state.line.anchor = instant_from_words([words[4], words[5]]);
+        state.line.position = state.line.position.min(Position::LAST);
+        state
     }
 }
 

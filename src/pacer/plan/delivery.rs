@@ -165,16 +165,39 @@ impl Planner {
     pub fn pass_unclocked(
         &mut self,
         limit: Option<Time>,
-        slots: &Slots,
-        commit: impl FnOnce(Progress, Cause) -> bool,
+        commit: impl Fn(Progress, bool) -> bool,
     ) -> Option<Step> {
-        let step = self.sequence.planned(limit).filter(|step| step.source != Source::Event)?;
-        let cause = self.cause_of(step, slots);
-        let (upcoming, next) = self.sequence.after(step, limit);
-        if !commit(Progress { time: step.time, next }, cause) {
-            return None;
+        let Candidate { time, source } = self.sequence.planned(limit)?;
+        // Each source is compiled apart, so that nothing asks again which it is.
+        match source {
+            Source::Tick => {
+                let cause = Cause::Tick { due: self.sequence.due(), skipped: 0 };
+                self.pass_if(Candidate { time, source: Source::Tick }, limit, |progress| {
+                    commit(progress, true)
+                })
+                .then(|| Step::unpaced(time, cause))
+            }
+            Source::Limit => self
+                .pass_if(Candidate { time, source: Source::Limit }, limit, |progress| {
+                    commit(progress, false)
+                })
+                .then(|| Step::unpaced(time, Cause::Limit)),
+            _ => None,
         }
-        (self.sequence.time, self.sequence.upcoming) = (step.time, upcoming);
-        Some(Step::unpaced(step.time, cause))
+    }
+
+    #[inline(always)]
+    fn pass_if(
+        &mut self,
+        step: Candidate,
+        limit: Option<Time>,
+        commit: impl FnOnce(Progress) -> bool,
+    ) -> bool {
+        let (upcoming, next) = self.sequence.after(step, limit);
+        let is_official = commit(Progress { time: step.time, next });
+        if is_official {
+            (self.sequence.time, self.sequence.upcoming) = (step.time, upcoming);
+        }
+        is_official
     }
 }

@@ -206,8 +206,14 @@ impl Sequence {
     }
 
     /// The old ticker owns the times up to the current one, and the new ticker the rest.
+    #[inline(always)]
     pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) {
-        (self.upcoming, self.ticker) = (self.tick_owed(), ticker);
+        self.upcoming = self.tick_owed();
+        self.ticker = ticker;
+    }
+
+    pub fn set_default_origin(&mut self, origin: Time) {
+        self.ticker.iter_mut().for_each(|ticker| ticker.set_default_origin(origin));
     }
 
     fn tick_owed(&self) -> Upcoming {

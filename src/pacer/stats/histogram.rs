@@ -27,27 +27,31 @@ impl Histogram {
         Ok(Self { counts, total: 0, median: Cursor::default(), tail: Cursor::default() })
     }
 
-    pub fn clear(&mut self) {
-        self.counts.fill(0);
+    /// `largest` is the largest sample, above whose bucket none is in use.
+    pub fn clear(&mut self, largest: u64) {
+        self.counts[..=bucket_of(largest)].fill(0);
         (self.total, self.median, self.tail) = Default::default();
     }
 
     /// Adds a sample, and returns upper bounds of the 50th and 99th percentiles.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, sample: u64) -> [u64; 2] {
         let bucket = bucket_of(sample);
         self.counts[bucket] += 1;
         self.total += 1;
-        [(&mut self.median, 2), (&mut self.tail, 100)].map(|(cursor, one_in)| {
-            cursor.below += u64::from(bucket < cursor.bucket);
-            cursor.seek(self.total - self.total / one_in, &self.counts)
-        })
+        let (total, counts) = (self.total, &self.counts);
+        [
+            self.median.follow(bucket, total - total / 2, counts),
+            self.tail.follow(bucket, total - total / 100, counts),
+        ]
     }
 }
 
 impl Cursor {
-    #[inline]
-    fn seek(&mut self, rank: u64, counts: &[u64]) -> u64 {
+    /// Moves to that rank, after a sample has been added to the bucket.
+    #[inline(always)]
+    fn follow(&mut self, bucket: usize, rank: u64, counts: &[u64]) -> u64 {
+        self.below += u64::from(bucket < self.bucket);
         while self.below >= rank {
             self.bucket -= 1;
             self.below -= counts[self.bucket];
@@ -88,7 +92,7 @@ mod tests {
                     assert!((exact..=exact.saturating_add(exact / 16)).contains(&found));
                 }
             }
-            histogram.clear();
+            histogram.clear(samples[samples.len() - 1]);
         }
     }
 }

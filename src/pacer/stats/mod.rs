@@ -64,16 +64,17 @@ impl Stats {
     /// Says whether there has been one.
     #[inline(always)]
     pub fn follow_resets(&mut self, port: &Port) -> bool {
+        let worst = self.figures.lateness[2];
         let was_reset = self.figures.follow_resets(port.statistics.resets());
         if was_reset {
-            self.lateness.clear();
+            self.lateness.clear(worst);
         }
         was_reset
     }
 
     /// Measures the achieved speed from `time` at that reading.
     pub fn set_baseline(&mut self, clock: Instant, time: Time) {
-        (self.speedometer.baseline, self.figures.achieved_speed) = (Mark { clock, time }, 0.0);
+        (self.speedometer.baseline, self.figures.achieved_speed) = (Mark::new(clock, time), 0.0);
     }
 
     /// Measures the recent speed from the baseline as well.
@@ -108,7 +109,7 @@ impl Stats {
     }
 
     #[inline(always)]
-    pub fn count(&mut self, cause: Cause) {
+    fn count(&mut self, cause: Cause) {
         match cause {
             Cause::Event { .. } => self.figures.events += 1,
             Cause::Tick { skipped, .. } => {
@@ -129,7 +130,7 @@ impl Stats {
         add_until(&mut self.figures.waiting, &mut since, paced);
         self.host = Host::Working { since, released: clock };
         if state.line.rate != Rate::Paused {
-            self.measure_speed(Mark { clock, time });
+            self.measure_speed(Mark::new(clock, time));
         }
     }
 
@@ -149,10 +150,12 @@ impl Stats {
     fn measure_speed(&mut self, step: Mark) {
         self.speedometer.pass(step);
         let figures = &mut self.figures;
-        figures.achieved_speed =
-            step.speed_since(self.speedometer.baseline).unwrap_or(figures.achieved_speed);
-        figures.recent_speed =
-            step.speed_since(self.speedometer.recent).unwrap_or(figures.recent_speed);
+        if let Some(speed) = step.speed_since(self.speedometer.baseline) {
+            figures.achieved_speed = speed;
+        }
+        if let Some(speed) = step.speed_since(self.speedometer.recent) {
+            figures.recent_speed = speed;
+        }
         figures.measured_at = step.clock.to_word();
     }
 }

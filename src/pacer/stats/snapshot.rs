@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use super::figures::Figures;
 use super::speedometer::Mark;
-use crate::pacer::link::{Link, from_gate_words};
-use crate::timeline::{ClockKind, Instant, Port, Shared, Span, Summary};
-use crate::{Result, Time};
+use crate::pacer::link::{Home, Link, from_gate_words};
+use crate::timeline::{ClockKind, Instant, Port, Shared, Span, Summary, TimelineRef};
+use crate::{Error, Result, Time};
 
 /// What the controls have last asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +68,10 @@ impl Snapshot {
             (false, false) => State::Running,
         };
         let unless_paused = |speed| if state == State::Paused { 0.0 } else { speed };
-        let [lateness_p50, lateness_p99, lateness_max] = figures.lateness.map(Duration::from_nanos);
-        let (working, waiting) = (figures.working as f64, figures.waiting as f64);
+        let [median, tail, worst] = figures.lateness;
+        // Signed integers convert in one instruction.
+        let [working, waiting] = [figures.working, figures.waiting]
+            .map(|nanos| nanos.min(i64::MAX as u64) as i64 as f64);
         Self {
             time: figures.time,
             state,
@@ -82,9 +84,9 @@ impl Snapshot {
             overruns: figures.overruns,
             skipped: figures.skipped,
             forgiven: Duration::from_nanos(timeline.forgiven.saturating_sub(forgiven_before)),
-            lateness_p50,
-            lateness_p99,
-            lateness_max,
+            lateness_p50: Duration::from_nanos(median),
+            lateness_p99: Duration::from_nanos(tail),
+            lateness_max: Duration::from_nanos(worst),
             lateness_max_time: figures.latest_at,
             load: working / (working + waiting).max(1.0),
         }
@@ -93,8 +95,8 @@ impl Snapshot {
 
 #[inline(always)]
 pub(in crate::pacer) fn snapshot_of_pacer(link: &Link) -> Result<Snapshot> {
-    let halted = link.check()? || link.shared().is_some_and(Shared::is_halted);
-    let statistics = &link.port().statistics;
+    let Home::Private(private) = &link.home else { return snapshot_of_follower(link) };
+    let (halted, statistics) = (link.gate.is_halted()?, &private.port().statistics);
     let mut figures = statistics.figures.read_with(|words| {
         let mut figures = Figures::from_words(words);
         if figures.unclocked {
@@ -104,7 +106,16 @@ pub(in crate::pacer) fn snapshot_of_pacer(link: &Link) -> Result<Snapshot> {
         figures
     });
     figures.follow_resets(statistics.resets());
-    Ok(Snapshot::new(&figures, link.timeline().summary(), halted, statistics.forgiven_before()))
+    let summary = TimelineRef::Private(private, &link.gate).summary();
+    Ok(Snapshot::new(&figures, summary, halted, statistics.forgiven_before()))
+}
+
+#[cold]
+fn snapshot_of_follower(link: &Link) -> Result<Snapshot> {
+    let (halted, Home::Shared { shared, place }) = (link.check()?, &link.home) else {
+        return Err(Error::Closed);
+    };
+    Ok(snapshot_of_place(shared, *place, halted))
 }
 
 pub(in crate::pacer) fn snapshot_of_place(shared: &Shared, place: usize, halted: bool) -> Snapshot {
@@ -122,15 +133,16 @@ pub(in crate::pacer) fn snapshot_of_timeline(shared: &Shared) -> Result<Snapshot
     let summary = timeline.summary();
     let members = members.map(|place| figures_in(shared.port(place)));
     let last = members.max_by_key(|figures| figures.measured_at as i64).unwrap_or_default();
-    let now = Mark { time: timeline.now()?, clock: timeline.clock(ClockKind::Monotonic) };
-    let step = Mark { time: last.time, clock: Instant::from_word(last.measured_at) };
+    let time = timeline.now()?;
+    let now = Mark::new(timeline.clock(ClockKind::Monotonic), time);
+    let step = Mark::new(Instant::from_word(last.measured_at), last.time);
     // A rig that hangs has no step to say so.
     let is_stale = now.clock - step.clock > Span::from_nanos(1_000_000_000);
     let recent_speed = match is_stale && last.recent_speed > 0.0 && !shared.is_halted() {
         true => now.speed_since(step).unwrap_or(0.0),
         false => last.recent_speed,
     };
-    let (time, achieved_speed) = (now.time, last.achieved_speed);
+    let achieved_speed = last.achieved_speed;
     let figures = Figures { time, achieved_speed, recent_speed, ..Figures::default() };
     Ok(Snapshot::new(&figures, summary, shared.is_halted(), u64::MAX))
 }

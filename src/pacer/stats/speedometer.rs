@@ -10,20 +10,32 @@ const GAP: i128 = 250_000_000;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
     pub clock: Instant,
-    pub time: Time,
+    nanos: i128,
 }
 
 impl Mark {
+    #[inline(always)]
+    pub fn new(clock: Instant, time: Time) -> Self {
+        Self { clock, nanos: time.as_nanos() as i128 }
+    }
+
     /// None unless both time and the clock have moved on since `earlier`.
     #[inline(always)]
     pub fn speed_since(self, earlier: Self) -> Option<f64> {
-        if self.clock <= earlier.clock || self.time <= earlier.time {
-            return None;
+        let (distance, elapsed) =
+            (self.nanos - earlier.nanos, (self.clock - earlier.clock).nanos());
+        // Converting all 128 bits is a call.
+        if (distance | elapsed) as u128 >> 63 != 0 {
+            return wide_ratio(distance, elapsed);
         }
-        let secs = (self.time.secs() - earlier.time.secs()) as f64;
-        let nanos = self.time.subsec_nanos() as i64 - earlier.time.subsec_nanos() as i64;
-        Some((secs * 1e9 + nanos as f64) / (self.clock - earlier.clock).as_f64())
+        let (distance, elapsed) = (distance as i64, elapsed as i64);
+        (distance != 0 && elapsed != 0).then_some(distance as f64 / elapsed as f64)
     }
+}
+
+#[cold]
+fn wide_ratio(distance: i128, elapsed: i128) -> Option<f64> {
+    (distance > 0 && elapsed > 0).then_some(distance as f64 / elapsed as f64)
 }
 
 #[derive(Debug, Default)]
