@@ -211,6 +211,7 @@ static void a_boosted_member_does_not_starve_the_one_that_it_waits_for(void) {
     NEEDS(boost(MS) == SIMTICK_BOOST_REAL_TIME);
     wait_boosted_behind_a_worker(SIMTICK_WAIT_ADAPTIVE);
     wait_boosted_behind_a_worker(SIMTICK_WAIT_SLEEP);
+    wait_boosted_behind_a_worker(SIMTICK_WAIT_SPIN);
 }
 #endif
 

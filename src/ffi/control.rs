@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::guard::{answer, answer_time, destroy, guard, required};
+use super::guard::{answer_time, destroy, guard, required};
 use super::snapshot::simtick_snapshot;
 use super::status::simtick_status;
 use super::time::simtick_time;
@@ -126,7 +126,13 @@ pub extern "C" fn simtick_control_snapshot(
     control: Option<&simtick_control>,
     snapshot: Option<&mut MaybeUninit<simtick_snapshot>>,
 ) -> simtick_status {
-    answer(snapshot, || Ok(required(control)?.0.snapshot()?.into()))
+    guard(|| {
+        let out = required(snapshot)?;
+        Ok(required(control)?.0.snapshot_into(
+            #[inline(always)]
+            |snapshot| _ = out.write(snapshot.into()),
+        )?)
+    })
 }
 
 /// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero. [any thread]

@@ -131,9 +131,22 @@ impl Control {
     /// the state and the speeds.
     #[inline]
     pub fn snapshot(&self) -> Result<Snapshot> {
+        self.snapshot_into(|snapshot| snapshot)
+    }
+
+    /// A lone pacer's goes to `convert` without a trip through memory.
+    #[inline(always)]
+    pub(crate) fn snapshot_into<T>(&self, convert: impl FnOnce(Snapshot) -> T) -> Result<T> {
         match &self.0 {
-            Target::Pacer(link) => stats::snapshot_of_pacer(link),
-            Target::Timeline(shared) => stats::snapshot_of_timeline(shared),
+            Target::Pacer(link) => match &link.home {
+                Home::Private(private) => {
+                    Ok(convert(stats::snapshot_of_lone(private, &link.gate)?))
+                }
+                Home::Shared { shared, place } => {
+                    Ok(convert(stats::snapshot_of_place(shared, *place, link.check()?)))
+                }
+            },
+            Target::Timeline(shared) => Ok(convert(stats::snapshot_of_timeline(shared)?)),
         }
     }
 

@@ -18,6 +18,8 @@ pub(super) struct Member {
     /// What is in the way of the last request.
     hold: Option<(Hold, Request)>,
     held: Option<Held>,
+    /// The member to which it last gave up its core, which is likely to be in the way again.
+    pub neighbour: Option<usize>,
 }
 
 /// Who has held the step to come, by the monotonic clock.
@@ -45,7 +47,7 @@ pub(super) enum Request {
 
 impl Member {
     pub fn new(follower: Follower) -> Self {
-        Self { follower, checked: [crate::sys::now(); 2], hold: None, held: None }
+        Self { follower, checked: [crate::sys::now(); 2], hold: None, held: None, neighbour: None }
     }
 
     /// Whether other members are in the way. That is published, so that they can wake the pacer.
@@ -53,7 +55,11 @@ impl Member {
     pub fn ask(&mut self, request: Request, state: &State) -> bool {
         let hold = match request {
             Request::Step(time) if self.follower.injection().is_none() => {
-                self.follower.hold(state, time)
+                let likely = self.neighbour.filter(|_| self.held.is_none());
+                match likely.and_then(|place| self.follower.hold_by(place, state, time)) {
+                    None => self.follower.hold(state, time),
+                    hold => hold,
+                }
             }
             _ => self.hold_in_general(request, state),
         };
@@ -97,8 +103,11 @@ impl Member {
     /// Whether the last request is still held, and in the same way.
     pub fn is_still_held(&mut self, state: &State) -> bool {
         let Some((before, request)) = self.hold else { return false };
-        self.ask(request, state)
-            && self.hold().is_some_and(|hold| hold.is_by_order() == before.is_by_order())
+        let is_held = self.ask(request, state);
+        if is_held && self.hold().is_some_and(|hold| hold.first != before.first) {
+            self.note_held(crate::sys::now());
+        }
+        self.hold().is_some_and(|hold| hold.is_by_order() == before.is_by_order())
     }
 
     /// When the step to come was first held.
@@ -118,7 +127,7 @@ impl Member {
         let held =
             self.held.get_or_insert(Held { since: real, present: (holder, real), longest: (0, 0) });
         if held.present.0 != holder {
-            held.longest = held.longest.max((real - held.present.1, held.present.0));
+            held.longest = held.longest.max((real.saturating_sub(held.present.1), held.present.0));
             held.present = (holder, real);
         }
     }

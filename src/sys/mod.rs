@@ -50,3 +50,10 @@ pub(crate) fn number_of(descriptor: Descriptor) -> std::ffi::c_int {
     #[cfg(not(unix))]
     match *descriptor {}
 }
+
+/// Runs a sleep whose timeout should be kept as closely as the system can.
+pub(crate) fn punctually(sleep: impl FnOnce()) {
+    #[cfg(all(target_os = "linux", not(all(test, simtick_loom))))]
+    let _no_slack = system::NoTimerSlack::begin();
+    sleep();
+}

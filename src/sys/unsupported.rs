@@ -50,8 +50,12 @@ impl<T> SharedFile<T> {
         Err(Error::Unsupported)
     }
 
-    pub fn names() -> Result<Vec<String>> {
+    pub fn for_each_name(_: impl FnMut(&str)) -> Result<()> {
         Err(Error::Unsupported)
+    }
+
+    pub fn is_in_use(_: &str) -> bool {
+        false
     }
 
     pub fn publish(&self) -> Result<bool> {

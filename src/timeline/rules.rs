@@ -256,7 +256,8 @@ impl State {
         }
         self.steps -= 1;
         self.line.position = self.line.position.max(Position::of(time));
-        self.stop = self.stop.filter(|&stop| stop > time);
+        // Steps that are left must not pass it, and `reach_stop` discards them.
+        self.stop = self.stop.filter(|&stop| stop > time || self.steps > 0);
         true
     }
 

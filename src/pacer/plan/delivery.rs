@@ -159,29 +159,24 @@ impl Planner {
         (self.sequence.time, self.sequence.upcoming, self.last) = (time, delivery.upcoming, source);
     }
 
-    /// The next tick or limit, if `commit` takes it with no look at the clock. For a planner that
+    /// The next tick or limit, if `commit`, which is told whether it is a tick, takes it with no look at the clock. For a planner that
     /// `is_plain`.
     #[inline(always)]
     pub fn pass_unclocked(
         &mut self,
         limit: Option<Time>,
-        commit: impl Fn(Progress, bool) -> bool,
+        commit: impl FnOnce(Progress, bool) -> bool,
     ) -> Option<Step> {
         let Candidate { time, source } = self.sequence.planned(limit)?;
         // Each source is compiled apart, so that nothing asks again which it is.
         match source {
             Source::Tick => {
                 let cause = Cause::Tick { due: self.sequence.due(), skipped: 0 };
-                self.pass_if(Candidate { time, source: Source::Tick }, limit, |progress| {
-                    commit(progress, true)
-                })
-                .then(|| Step::unpaced(time, cause))
+                self.pass_if(Candidate { time, source: Source::Tick }, cause, limit, commit)
             }
-            Source::Limit => self
-                .pass_if(Candidate { time, source: Source::Limit }, limit, |progress| {
-                    commit(progress, false)
-                })
-                .then(|| Step::unpaced(time, Cause::Limit)),
+            Source::Limit => {
+                self.pass_if(Candidate { time, source: Source::Limit }, Cause::Limit, limit, commit)
+            }
             _ => None,
         }
     }
@@ -190,14 +185,15 @@ impl Planner {
     fn pass_if(
         &mut self,
         step: Candidate,
+        cause: Cause,
         limit: Option<Time>,
-        commit: impl FnOnce(Progress) -> bool,
-    ) -> bool {
+        commit: impl FnOnce(Progress, bool) -> bool,
+    ) -> Option<Step> {
         let (upcoming, next) = self.sequence.after(step, limit);
-        let is_official = commit(Progress { time: step.time, next });
-        if is_official {
-            (self.sequence.time, self.sequence.upcoming) = (step.time, upcoming);
+        if !commit(Progress { time: step.time, next }, step.source == Source::Tick) {
+            return None;
         }
-        is_official
+        (self.sequence.time, self.sequence.upcoming) = (step.time, upcoming);
+        Some(Step::unpaced(step.time, cause))
     }
 }

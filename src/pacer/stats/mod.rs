@@ -6,7 +6,7 @@ mod snapshot;
 mod speedometer;
 
 pub use snapshot::{Snapshot, State};
-pub(super) use snapshot::{snapshot_of_pacer, snapshot_of_place, snapshot_of_timeline};
+pub(super) use snapshot::{snapshot_of_lone, snapshot_of_place, snapshot_of_timeline};
 
 use figures::Figures;
 use histogram::Histogram;

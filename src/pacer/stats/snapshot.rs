@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use super::figures::Figures;
 use super::speedometer::Mark;
-use crate::pacer::link::{Home, Link, from_gate_words};
-use crate::timeline::{ClockKind, Instant, Port, Shared, Span, Summary, TimelineRef};
-use crate::{Error, Result, Time};
+use crate::pacer::link::from_gate_words;
+use crate::timeline::{
+    ClockKind, Instant, Port, Private, ProgressGate, Shared, Span, Summary, TimelineRef,
+};
+use crate::{Result, Time};
 
 /// What the controls have last asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,30 +96,25 @@ impl Snapshot {
 }
 
 #[inline(always)]
-pub(in crate::pacer) fn snapshot_of_pacer(link: &Link) -> Result<Snapshot> {
-    let Home::Private(private) = &link.home else { return snapshot_of_follower(link) };
-    let (halted, statistics) = (link.gate.is_halted()?, &private.port().statistics);
+pub(in crate::pacer) fn snapshot_of_lone(
+    private: &Private,
+    gate: &ProgressGate,
+) -> Result<Snapshot> {
+    let (halted, statistics) = (gate.is_halted()?, &private.port().statistics);
     let mut figures = statistics.figures.read_with(|words| {
         let mut figures = Figures::from_words(words);
         if figures.unclocked {
-            let (progress, ticks) = from_gate_words(link.gate.read());
+            let (progress, ticks) = from_gate_words(gate.read());
             (figures.time, figures.ticks) = (progress.time, ticks);
         }
         figures
     });
     figures.follow_resets(statistics.resets());
-    let summary = TimelineRef::Private(private, &link.gate).summary();
+    let summary = TimelineRef::Private(private, gate).summary();
     Ok(Snapshot::new(&figures, summary, halted, statistics.forgiven_before()))
 }
 
-#[cold]
-fn snapshot_of_follower(link: &Link) -> Result<Snapshot> {
-    let (halted, Home::Shared { shared, place }) = (link.check()?, &link.home) else {
-        return Err(Error::Closed);
-    };
-    Ok(snapshot_of_place(shared, *place, halted))
-}
-
+#[inline(never)]
 pub(in crate::pacer) fn snapshot_of_place(shared: &Shared, place: usize, halted: bool) -> Snapshot {
     let (port, halted) = (shared.port(place), halted || shared.is_halted());
     let forgiven_before = port.statistics.forgiven_before();

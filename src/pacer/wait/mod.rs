@@ -72,7 +72,12 @@ impl super::Pacer {
 
     fn sleep(&self, until: u64) -> u64 {
         let signal = &self.link.port().listener.signal;
-        signal.park(self.link.parker(), || !self.has_news(), || timeout(until));
+        let park = || signal.park(self.link.parker(), || !self.has_news(), || timeout(until));
+        if until < u64::MAX {
+            sys::punctually(park)
+        } else {
+            park()
+        }
         sys::now()
     }
 

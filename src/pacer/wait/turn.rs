@@ -18,11 +18,26 @@ const SLOW_YIELD: u64 = 500_000;
 /// After one, there is none for this many times as long, so that they waste little.
 const REST_FACTOR: u64 = 32;
 const LONGEST_REST: u64 = 1_000_000_000;
+const ASKING_INTERVAL: u64 = 10_000_000;
 
 #[derive(Debug, Default)]
 pub(super) struct Yielding {
     /// The monotonic clock from which the pacer yields again.
     rests_until: u64,
+    reaches_equals_only: bool,
+    /// When to ask the system again, since a host may boost its thread at any time.
+    asks_at: u64,
+}
+
+impl Yielding {
+    #[inline]
+    fn may_starve_holder(&mut self, now: u64) -> bool {
+        if now >= self.asks_at {
+            self.reaches_equals_only = sys::boost::yields_to_equals_only();
+            self.asks_at = now + ASKING_INTERVAL;
+        }
+        self.reaches_equals_only
+    }
 }
 
 impl Pacer {
@@ -44,19 +59,25 @@ impl Pacer {
     /// False if it is time to sleep.
     #[inline(always)]
     fn spin_for_turn(&mut self, mut hold: Hold, since: u64, mut now: u64, give_up: u64) -> bool {
-        let Some(member) = &self.member else { return true };
-        let never_sleeps = self.waiter.mode == WaitMode::Spin;
+        let (never_sleeps, mut is_first) = (self.waiter.mode == WaitMode::Spin, true);
         while now < give_up && !self.has_news() {
-            let (processor, mut shares_core) = (sys::processor(), false);
+            let Some(member) = &mut self.member else { return true };
+            let (processor, mut neighbour) = (sys::processor(), None);
             // The clock is read seldom, since a release must not have to wait for that.
             for _ in 0..64 {
-                let Some(shares) = member.follower.still_held(&mut hold, processor) else {
+                neighbour = member.follower.find_neighbour(&mut hold, processor);
+                if hold.by == 0 {
                     return true;
-                };
-                shares_core = shares;
-                if shares {
+                } else if neighbour.is_some() {
                     break;
                 }
+            }
+            let shares_core = neighbour.is_some();
+            if std::mem::take(&mut is_first) {
+                member.neighbour = neighbour;
+            }
+            if shares_core && self.waiter.yielding.may_starve_holder(now) {
+                return false;
             }
             let longest = if shares_core { LONGEST_YIELDING } else { LONGEST_SPIN };
             let rests = shares_core && now < self.waiter.yielding.rests_until;
@@ -78,7 +99,9 @@ impl Pacer {
     #[inline(never)]
     fn sleep_for_turn(&mut self, give_up: u64) {
         let link = self.link.clone();
-        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(true));
+        if let Some(member) = &mut self.member {
+            member.follower.ask_to_be_woken(true);
+        }
         let is_quiet = || !self.has_news() && self.is_still_held();
         link.port().listener.signal.park(link.parker(), is_quiet, || timeout(give_up));
         self.member.iter().for_each(|member| member.follower.ask_to_be_woken(false));

@@ -19,8 +19,7 @@ fn best_allowed(
     [priority_limit, nice_limit]: [u32; 2],
     mut schedule: impl FnMut(sched_attr) -> bool,
 ) -> Boost {
-    let policy = present.sched_policy as i32;
-    if [libc::SCHED_FIFO, libc::SCHED_RR, libc::SCHED_DEADLINE].contains(&policy) {
+    if is_real_time(&present) {
         return Boost::RealTime;
     }
     let own = sched_attr { sched_flags: libc::SCHED_FLAG_RESET_ON_FORK as u64, ..present };
@@ -46,6 +45,10 @@ fn best_allowed(
     if sched_runtime > 0 && schedule(sliced) { Boost::Slice } else { Boost::None }
 }
 
+pub fn is_real_time(thread: &sched_attr) -> bool {
+    [libc::SCHED_FIFO, libc::SCHED_RR, libc::SCHED_DEADLINE].contains(&(thread.sched_policy as i32))
+}
+
 /// A faster loop preempts a slower one: 1 kHz gets 40, and each halving of the period one more.
 /// All stay below 50, where the kernel's interrupt threads run.
 fn real_time_priority(period: Duration) -> u32 {
@@ -67,7 +70,7 @@ fn limits() -> [u32; 2] {
     })
 }
 
-fn scheduling() -> Option<sched_attr> {
+pub fn scheduling() -> Option<sched_attr> {
     // SAFETY: the structure holds only integers, and the kernel writes at most the size that it is
     // told. Thread 0 is the caller.
     unsafe {

@@ -48,3 +48,12 @@ pub fn boost_thread(period: Duration) -> Result<Boost> {
     }
     Ok(system::boost(period))
 }
+
+/// Whether a yield by the calling thread leaves threads of lower priority waiting. macOS and Windows
+/// let those run.
+pub(crate) fn yields_to_equals_only() -> bool {
+    #[cfg(target_os = "linux")]
+    return system::scheduling().as_ref().is_some_and(system::is_real_time);
+    #[cfg(not(target_os = "linux"))]
+    false
+}

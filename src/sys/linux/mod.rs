@@ -62,7 +62,6 @@ impl Parker {
     }
 
     pub fn park(&self, word: &AtomicU32, seen: u32, timeout: Option<u64>) {
-        let _punctual = timeout.and_then(|_| NoTimerSlack::begin());
         self.futex(word, libc::FUTEX_WAIT, seen, timeout.map(timespec).as_ref());
     }
 
@@ -79,12 +78,12 @@ impl Parker {
 }
 
 /// While this lives, the kernel may not put off the thread's timers to batch them with others.
-struct NoTimerSlack {
+pub struct NoTimerSlack {
     original: libc::c_long,
 }
 
 impl NoTimerSlack {
-    fn begin() -> Option<Self> {
+    pub fn begin() -> Option<Self> {
         let original = prctl(libc::PR_GET_TIMERSLACK, 0);
         // Real-time threads have 0, which cannot be set back: setting 0 means "the default".
         (original > 1).then(|| {

@@ -32,6 +32,10 @@ impl Path {
         Self::new(format_args!("/proc/thread-self/fd/{}", descriptor.as_raw_fd()))
     }
 
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
     pub fn as_ptr(&self) -> *const c_char {
         self.0.as_ptr().cast()
     }

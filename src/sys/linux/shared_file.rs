@@ -1,11 +1,13 @@
 //! Memory that one user's processes share by name, and locks that tell which of them still live.
 
+use std::ffi::CStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::{FileExt, MetadataExt};
+use std::ptr::NonNull;
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -83,7 +85,7 @@ impl<T: Atomics> SharedFile<T> {
             return Self::map(file, path);
         }
         // What another version left when it crashed must not keep the name for ever.
-        if found[..8] == label[..8] && found != label && !is_locked(&file, REMOVAL + 1, 0) {
+        if found[..8] == label[..8] && found != label && !has_locks(&file) {
             remove(&file, &path);
             return Err(Error::NotFound);
         }
@@ -169,14 +171,32 @@ impl<T: Atomics> SharedFile<T> {
         Path::of_socket(self.number, place).remove();
     }
 
-    /// The names of this user's files, whatever those hold.
-    pub fn names() -> Result<Vec<String>> {
-        let prefix = format!("simtick-{}-", user());
-        let files = std::fs::read_dir(FOLDER).map_err(refused)?.flatten();
-        let name = |file: std::fs::DirEntry| {
-            Some(file.file_name().to_str()?.strip_prefix(&prefix)?.to_owned())
-        };
-        Ok(files.filter_map(name).collect())
+    /// Visits the names of this user's files, whatever those hold.
+    pub fn for_each_name(mut visit: impl FnMut(&str)) -> Result<()> {
+        let prefix = Path::of_name("");
+        let prefix = &prefix.as_bytes()[FOLDER.len() + 1..];
+        // SAFETY: the path ends with a zero, each entry is used before the next is read, and the
+        // folder is closed once. The standard library's listing would abort if memory ran out.
+        unsafe {
+            let folder = libc::opendir(Path::new(format_args!("{FOLDER}")).as_ptr());
+            if folder.is_null() {
+                return Err(Error::Resource);
+            }
+            while let Some(entry) = NonNull::new(libc::readdir(folder)) {
+                let file = CStr::from_ptr((&raw const (*entry.as_ptr()).d_name).cast()).to_bytes();
+                file.strip_prefix(prefix)
+                    .and_then(|name| str::from_utf8(name).ok())
+                    .map(&mut visit);
+            }
+            libc::closedir(folder);
+        }
+        Ok(())
+    }
+
+    /// Whether any process has a lock on the file of that name.
+    pub fn is_in_use(name: &str) -> bool {
+        open(&Path::of_name(name), libc::O_NOFOLLOW | libc::O_NONBLOCK)
+            .is_ok_and(|file| has_locks(&file))
     }
 }
 
@@ -228,6 +248,10 @@ fn lock(file: &File, call: i32, kind: i32, start: u64, length: u8) -> io::Result
 fn is_locked(file: &File, start: u64, length: u8) -> bool {
     lock(file, libc::F_OFD_GETLK, libc::F_WRLCK, start, length)
         .is_ok_and(|kind| kind != libc::F_UNLCK)
+}
+
+fn has_locks(file: &File) -> bool {
+    is_locked(file, REMOVAL + 1, 0)
 }
 
 /// Without the lock, the slower of two processes could remove the next run's file.

@@ -4,7 +4,7 @@
 //! lowers one, or cuts time off, counts as an interrupt. A pacer claims its step and then checks
 //! the interrupts, and an interrupter then looks at the claims, so one of the two gives way.
 
-use super::memory::{PLACES, Place, Stage, Status};
+use super::memory::{Place, Stage, Status};
 use super::order::{Rank, Turn};
 use super::{Shared, places_in};
 use crate::sys::atomic::Ordering::{Relaxed, SeqCst};
@@ -307,9 +307,9 @@ impl Follower {
     #[inline(always)]
     pub fn hold(&self, state: &State, time: Time) -> Option<Hold> {
         let wanted = self.rank.turn(time);
-        let (by, first) = self.shared.holders(self.others(state), self.status.generation, wanted);
-        if by != 0 {
-            return Some(Hold { by, first, wanted });
+        let hold = self.shared.holders(self.others(state), self.status.generation, wanted);
+        if hold.by != 0 {
+            return Some(hold);
         }
         if self.rank.is_observer() {
             let is_ahead = self.members_lead(state).is_some_and(|reached| time > reached);
@@ -318,18 +318,20 @@ impl Follower {
         self.is_behind.then(|| self.overlap(state, time))?
     }
 
-    /// The same for a step that may be a single one.
+    /// The same for a step that may be a single one, or may not have been published yet.
     #[inline(never)]
     pub fn step_hold(&self, state: &State, time: Time, is_single: bool) -> Option<Hold> {
-        self.hold(state, time).or_else(|| is_single.then(|| self.earlier_steps(state, time))?)
+        let would_fall = !self.rank.is_observer() && self.rank.barrier(time) < self.barrier;
+        self.hold(state, time)
+            .or_else(|| would_fall.then(|| self.overlap(state, time))?)
+            .or_else(|| is_single.then(|| self.earlier_steps(state, time))?)
     }
 
     /// The members that are working on a step which should have waited for one at that time.
     #[cold]
     fn overlap(&self, state: &State, time: Time) -> Option<Hold> {
         self.others_that(state, |place, status| {
-            matches!(status.stage, Stage::Arriving | Stage::Working)
-                && self.rank.barrier(time) < place.rank().turn(status.progress.time)
+            place.is_working_past(status, self.rank.barrier(time))
         })
     }
 
@@ -386,21 +388,30 @@ impl Follower {
         allowed.unwrap_or(Time::ZERO).min(reached.unwrap_or(Time::MAX))
     }
 
-    /// Whether any member of that hold is still in the way, and if so whether one of them last ran
-    /// on this core, and may be waiting for it.
+    /// A hold by the member at that place, if it is in the way, with all the others as suspects. That
+    /// spares a look at each, which would pull their cache lines over from other cores.
     #[inline(always)]
-    pub fn still_held(&self, hold: &mut Hold, processor: u32) -> Option<bool> {
-        let mut shares_core = false;
-        for index in places_in(hold.by) {
+    pub fn hold_by(&self, place: usize, state: &State, time: Time) -> Option<Hold> {
+        let (by, wanted) = (self.others(state), self.rank.turn(time));
+        let holds = by >> place & 1 != 0
+            && self.shared.place(place).barrier(self.status.generation) < wanted;
+        holds.then_some(Hold { by, first: Some(place), wanted })
+    }
+
+    /// Drops the members that are out of the way from the hold, until it finds one that last ran on
+    /// this core, and so may be waiting for it.
+    #[inline(always)]
+    pub fn find_neighbour(&self, hold: &mut Hold, processor: u32) -> Option<usize> {
+        let (first, suspects) = (hold.first.take(), hold.by);
+        let mut is_neighbour = |index: usize| {
             let place = self.shared.place(index);
-            if place.barrier(self.status.generation) >= hold.wanted {
-                hold.by &= !(1 << index);
-            } else if place.barrier.processor.load(Relaxed) == processor.into() {
-                shares_core = true;
-                break;
-            }
-        }
-        (hold.by != 0).then_some(shares_core)
+            let holds = place.barrier(self.status.generation) < hold.wanted;
+            hold.by &= !(u64::from(!holds) << index);
+            holds && place.barrier.processor.load(Relaxed) == processor.into()
+        };
+        first
+            .filter(|&first| is_neighbour(first))
+            .or_else(|| places_in(suspects).find(|&index| is_neighbour(index)))
     }
 
     /// The present time, without recording it.
@@ -432,22 +443,20 @@ impl Follower {
 }
 
 impl Shared {
-    /// The members among those whose barriers are before a turn, and the one whose is earliest.
+    /// The members among those whose barriers are before a turn. There may be none.
     #[inline(always)]
-    pub(super) fn holders(
-        &self,
-        members: u64,
-        generation: u64,
-        turn: Turn,
-    ) -> (u64, Option<usize>) {
-        let (mut holders, mut first) = (0, (turn, PLACES));
+    pub(super) fn holders(&self, members: u64, generation: u64, wanted: Turn) -> Hold {
+        let mut hold = Hold { by: 0, first: None, wanted };
+        let mut earliest = wanted;
         for index in places_in(members) {
             let barrier = self.place(index).barrier(generation);
-            if barrier < turn {
-                holders |= 1 << index;
-                first = first.min((barrier, index));
+            if barrier < wanted {
+                hold.by |= 1 << index;
+                if barrier < earliest {
+                    (earliest, hold.first) = (barrier, Some(index));
+                }
             }
         }
-        (holders, (holders != 0).then_some(first.1))
+        hold
     }
 }

@@ -105,9 +105,16 @@ impl Shared {
             _ => false,
         };
         let others = state.members() & !(1 << index);
-        let holder = next
-            .filter(|_| is_due)
-            .and_then(|time| self.holders(others, status.generation, place.rank().turn(time)).1);
+        let holder = next.filter(|_| is_due).and_then(|time| {
+            let rank = place.rank();
+            let overlaps = |&other: &usize| {
+                let (other, theirs) = (self.place(other), self.place(other).status());
+                theirs.generation == status.generation
+                    && other.is_working_past(&theirs, rank.barrier(time))
+            };
+            let first = self.holders(others, status.generation, rank.turn(time)).first;
+            first.or_else(|| places_in(others).filter(|_| !rank.is_observer()).find(overlaps))
+        });
         holder.map_or(Activity::Waiting, |holder| Activity::Held { by: self.identity(holder).id })
     }
 }

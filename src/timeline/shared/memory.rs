@@ -138,6 +138,12 @@ impl Place {
         ]);
     }
 
+    /// Whether the member, with that status, is working on a step that this barrier holds up.
+    pub fn is_working_past(&self, status: &Status, barrier: Turn) -> bool {
+        matches!(status.stage, Stage::Arriving | Stage::Working)
+            && barrier < self.rank().turn(status.progress.time)
+    }
+
     /// The earliest turn of that generation that the member holds up.
     #[inline(always)]
     pub fn barrier(&self, generation: u64) -> Turn {

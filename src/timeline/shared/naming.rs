@@ -66,14 +66,22 @@ impl Shared {
 
     /// This user's live timelines, sorted.
     pub fn names() -> Result<Vec<String>> {
-        let mut names = SharedFile::<Contents>::names()?;
-        names.retain(|name| Self::attach(name).is_ok());
+        let mut names = Vec::new();
+        SharedFile::<Contents>::for_each_name(|name| {
+            names.extend(Self::attach(name).map(|_| name.to_owned()))
+        })?;
         names.sort_unstable();
         Ok(names)
     }
 
     /// None if another process got there first. The file has its name only once it is complete.
     fn create(name: &str, start: Time, members: u32) -> Result<Option<(Self, Lock)>> {
+        // A run whose processes were all killed has left its file, and its name may never come up again.
+        SharedFile::<Contents>::for_each_name(|other| {
+            if !SharedFile::<Contents>::is_in_use(other) {
+                let _removed_if_it_has_ended = Self::attach(other);
+            }
+        })?;
         let file = SharedFile::<Contents>::create(name, LABEL)?;
         file.reserve(&file.memory)?;
         let open = file.lock(OPEN)?;
