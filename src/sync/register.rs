@@ -8,7 +8,7 @@ use crate::sys::{self, atomics};
 use crate::{Error, Result};
 
 /// One more than the threads that can be writing without waiting for each other.
-const COPIES: usize = if cfg!(simtick_loom) { 4 } else { 64 };
+const COPIES: usize = if cfg!(simtick_loom) { 4 } else { 32 };
 
 /// Who is writing. A copy bears its writer's number, so that one which a killed writer left is reused.
 pub(crate) trait Writer {

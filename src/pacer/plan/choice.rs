@@ -69,6 +69,8 @@ impl Planner {
                 }
                 timing => Verdict::Due(Choice { step, timing }),
             },
+            // Before a shared start, an injection has to wait.
+            (None, _) if self.sequence.agenda.has_injected() => Verdict::Idle,
             (None, Upcoming::Ended) => Verdict::End,
             (None, Upcoming::Overflowed) => Verdict::Overflow,
             (None, _) => Verdict::Idle,

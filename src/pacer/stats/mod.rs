@@ -160,9 +160,9 @@ impl Stats {
     }
 }
 
-/// Adds the time from `since` to `now`, and moves `since` there, unless the clock has gone back.
+/// Adds the time from `since` to `now`, unless that is negative, and moves `since` there.
 #[inline(always)]
 fn add_until(total: &mut u64, since: &mut u64, now: u64) {
     let span = (now.wrapping_sub(*since) as i64).max(0) as u64;
-    (*total, *since) = (total.saturating_add(span), since.wrapping_add(span));
+    (*total, *since) = (total.saturating_add(span), now);
 }

@@ -15,21 +15,33 @@ const LONGEST_SPIN: u64 = 40_000;
 const LONGEST_YIELDING: u64 = 400_000;
 /// A yield that takes longer went to a thread that was not just passing the turn on.
 const SLOW_YIELD: u64 = 500_000;
-/// After one, there is none for this many times as long, so that they waste little.
-const REST_FACTOR: u64 = 32;
+/// If they keep coming, yielding rests for up to this many times as long, so that they waste little.
+const LONGEST_REST_FACTOR: u64 = 256;
 const LONGEST_REST: u64 = 1_000_000_000;
+/// How often to ask whether the thread is real-time, since a host may boost it at any time.
 const ASKING_INTERVAL: u64 = 10_000_000;
 
 #[derive(Debug, Default)]
 pub(super) struct Yielding {
     /// The monotonic clock from which the pacer yields again.
     rests_until: u64,
+    rest_factor: u64,
     reaches_equals_only: bool,
-    /// When to ask the system again, since a host may boost its thread at any time.
     asks_at: u64,
 }
 
 impl Yielding {
+    /// One alone is no sign of a busy process.
+    #[cold]
+    fn note_slow_yield(&mut self, began: u64, ended: u64) {
+        let is_repeat = began.saturating_sub(self.rests_until) < 2 * (ended - began);
+        self.rest_factor =
+            if is_repeat { (4 * self.rest_factor).clamp(1, LONGEST_REST_FACTOR) } else { 0 };
+        self.rests_until =
+            ended + (ended - began).saturating_mul(self.rest_factor).min(LONGEST_REST);
+    }
+
+    /// A real-time thread's yield passes over lower priorities.
     #[inline]
     fn may_starve_holder(&mut self, now: u64) -> bool {
         if now >= self.asks_at {
@@ -89,8 +101,7 @@ impl Pacer {
             }
             let before = std::mem::replace(&mut now, sys::now());
             if shares_core && now - before > SLOW_YIELD {
-                let rest = (now - before).saturating_mul(REST_FACTOR).min(LONGEST_REST);
-                self.waiter.yielding.rests_until = now + rest;
+                self.waiter.yielding.note_slow_yield(before, now);
             }
         }
         true
