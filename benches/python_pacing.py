@@ -1,13 +1,19 @@
-"""A 1 kHz loop in Python, beside the loops that people write with time.sleep."""
+"""A 1 kHz loop in Python, beside the loops that people write with time.sleep and simpy.rt."""
 
 import asyncio
+import runpy
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from fractions import Fraction
+from pathlib import Path
+
+import simpy
+import simpy.rt
 
 from simtick import Pacer
 
 TICKS, TURNS, PERIOD_NS = 500, 4, 1_000_000
+SIMPY_EXAMPLE = runpy.run_path(str(Path(__file__).parents[1] / "examples/simpy_environment.py"))
 
 
 def pacer_at(start_ns: int) -> Pacer:
@@ -38,12 +44,38 @@ def with_sleep(length_ns: Callable[[int], int]) -> Callable[[int], list[int]]:
     return loop
 
 
+def run_simpy(env: simpy.Environment) -> list[int]:
+    readings = []
+
+    def process() -> Generator[simpy.Event, None, None]:
+        for _ in range(TICKS):
+            yield env.timeout(PERIOD_NS / 1e9)
+            readings.append(time.monotonic_ns())
+
+    env.run(env.process(process()))
+    return readings
+
+
+def with_paced_simpy(start_ns: int) -> list[int]:
+    env = SIMPY_EXAMPLE["PacedEnvironment"]()
+    env.pacer.start_at(Fraction(start_ns, 10**9))
+    return run_simpy(env)
+
+
+def with_simpy_rt(start_ns: int) -> list[int]:
+    env = simpy.rt.RealtimeEnvironment(strict=False)
+    env.real_start = start_ns / 1e9
+    return run_simpy(env)
+
+
 def main() -> None:
     loops = {
         "simtick": with_simtick,
         "simtick with asyncio": with_asyncio,
         "`time.sleep` until the deadline": with_sleep(lambda due: due - time.monotonic_ns()),
         "`time.sleep(0.001)`, over 500 ticks": with_sleep(lambda _: PERIOD_NS),
+        "SimPy on simtick": with_paced_simpy,
+        "`simpy.rt`": with_simpy_rt,
     }
     lateness: dict[str, list[float]] = {name: [] for name in loops}
     cpu = dict.fromkeys(loops, 0.0)

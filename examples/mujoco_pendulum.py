@@ -46,10 +46,10 @@ def main(speed: float) -> None:
         for step in pacer:
             if step.cause is simtick.Cause.TICK:
                 mujoco.mj_step(model, data)
-                assert abs(data.time - step.time) < 1e-6
+                assert abs(data.time - step.seconds) < 1e-6
             else:
                 data.qvel[0] += step.token
-                print(f"pushed at {float(step.time):.4f} s, {data.qpos[0]:.3f} rad from the start")
+                print(f"pushed at {step.seconds:.4f} s, {data.qpos[0]:.3f} rad from the start")
         print(f"halted while idle after {time.monotonic() - began:.6f} s")
 
 

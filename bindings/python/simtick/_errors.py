@@ -1,8 +1,6 @@
-"""Statuses as exceptions."""
+"""The exceptions."""
 
-import threading
-
-from ._native import END, HALTED, NULL, library
+from fractions import Fraction
 
 
 class Error(Exception):
@@ -14,11 +12,30 @@ class Halted(Error):
 
 
 class Ended(Error):
-    """The ticker has no more ticks, and there is no event or limit to wait for."""
+    """There is no tick, event or limit left to wait for, or an observer's run is over."""
+
+
+class Lost(Error):
+    """A member's process ended without leaving the timeline. Waiting again goes on without it."""
+
+
+class Restarted(Error):
+    """Another pacer restarted the timeline at `time`. Reset the model, and then wait again."""
+
+    def __init__(self, time: Fraction) -> None:
+        super().__init__(time)
+        self.time = time
+
+    def __str__(self) -> str:
+        return f"the timeline was restarted at {float(self.time)} s"
 
 
 class ArgumentError(Error, ValueError):
     """A time, speed, count or other value is out of range."""
+
+
+class ArgumentTypeError(ArgumentError, TypeError):
+    """A value is of a type that makes no sense there, such as True for a period."""
 
 
 class PeriodError(ArgumentError):
@@ -38,11 +55,11 @@ class PastError(Error):
 
 
 class FullError(Error):
-    """The event inbox is full."""
+    """The event inbox or the timeline is full."""
 
 
 class ClosedError(Error):
-    """The object, or a control's pacer, has been closed."""
+    """The object or a control's pacer has been closed, or the timeline's run is over."""
 
 
 class UnboundedError(Error):
@@ -50,39 +67,16 @@ class UnboundedError(Error):
 
 
 class BusyError(Error):
-    """A callback used the object that is calling it."""
+    """A callback used the object that is calling it, or the pacer has a waiter already."""
 
 
-_CLASSES: dict[int, type[Exception]] = {
-    HALTED: Halted,
-    END: Ended,
-    -3: PeriodError,
-    -4: TimeOverflowError,
-    -5: ArgumentError,
-    -6: NotFutureError,
-    -7: PastError,
-    -8: FullError,
-    -9: ClosedError,
-    -10: UnboundedError,
-    -11: MemoryError,
-    -14: BusyError,
-}
-
-_CALLBACK_RAISED = -1000
-_raised = threading.local()
+class NotFoundError(Error):
+    """There is no such timeline, or no such pacer on it."""
 
 
-def carry(exception: BaseException) -> int:
-    """Keeps a callback's exception, and gives the status for which `check` raises it again."""
-    _raised.exception = exception
-    return _CALLBACK_RAISED
+class MismatchError(Error):
+    """The timeline of that name has another start, count of members or version."""
 
 
-def check(status: int) -> None:
-    if status == 0:
-        return
-    if status == _CALLBACK_RAISED:
-        raise vars(_raised).pop("exception")
-    if status == NULL:
-        raise ClosedError("this object has been closed")
-    raise _CLASSES.get(status, Error)(library.simtick_status_message(status).decode())
+class UnsupportedError(Error):
+    """This system, or this kind of pacer or control, cannot do that."""
