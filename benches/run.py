@@ -22,6 +22,10 @@ def cargo_bench(name: str, *options: str) -> str:
     return output_of("cargo", "bench", "--quiet", "--bench", name, *options)
 
 
+def python(name: str) -> str:
+    return output_of(sys.executable, f"benches/{name}.py")
+
+
 def pacing(name: str, *scenarios: str) -> str:
     return output_of(PROGRAMS / "bench_pacing", PROGRAMS / f"{name}.tsv", *scenarios)
 
@@ -32,7 +36,7 @@ def calls() -> str:
         "C static": output_of(PROGRAMS / "bench_calls_static"),
         "C++": output_of(PROGRAMS / "bench_calls_cpp"),
         "Rust": cargo_bench("calls"),
-        "Python": output_of(sys.executable, "benches/calls.py"),
+        "Python": python("calls"),
     }
     columns = [dict(line.split("\t") for line in text.splitlines()) for text in interfaces.values()]
     rows = [["ns per call", *interfaces], ["---", *["--:"] * len(columns)]]
@@ -48,7 +52,7 @@ SECTIONS: dict[str, Callable[[], str]] = {
     "Spin": lambda: pacing("spin", "spin"),
     "Reaction": lambda: output_of(PROGRAMS / "bench_reaction"),
     "Watching": lambda: cargo_bench("watching", "--manifest-path", "cli/Cargo.toml"),
-    "Python": lambda: output_of(sys.executable, "benches/python_pacing.py"),
+    "Python": lambda: python("python_pacing") + "\n" + python("python_costs"),
     "Calls": calls,
     "Scale": lambda: output_of(PROGRAMS / "bench_scale"),
 }
