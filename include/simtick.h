@@ -104,6 +104,12 @@ struct timespec;
 // The wait's limit was reached.
 #define SIMTICK_CAUSE_LIMIT 3
 
+// How many events can be pending, by default.
+#define SIMTICK_DEFAULT_INBOX 4096
+
+// The largest inbox.
+#define SIMTICK_MAX_INBOX 1048576
+
 // Deliver every step, without waiting until the backlog is gone. The default.
 #define SIMTICK_OVERRUN_CATCH_UP 0
 
@@ -126,12 +132,6 @@ struct timespec;
 
 // Only spin, except in a pause: for a dedicated core.
 #define SIMTICK_WAIT_SPIN 2
-
-// How many events can be pending, by default.
-#define SIMTICK_DEFAULT_INBOX 4096
-
-// The largest inbox.
-#define SIMTICK_MAX_INBOX 1048576
 
 // Neither paused nor halted.
 #define SIMTICK_STATE_RUNNING 0
@@ -487,6 +487,9 @@ simtick_status simtick_pacer_cancel(struct simtick_pacer *pacer, const uint64_t 
 // A new control for this pacer. [one thread] [allocates]
 simtick_status simtick_pacer_control(struct simtick_pacer *pacer, struct simtick_control **out);
 
+// Leaves its timeline. Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
+void simtick_pacer_free(struct simtick_pacer *pacer);
+
 // Says which reading of the pacer's clock, past or future, the current time belongs to (see
 // simtick_time_now). A restart cancels this, so call it afterwards. [one thread]
 simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtick_time clock_time);
@@ -499,9 +502,9 @@ simtick_status simtick_pacer_start_at_utc(struct simtick_pacer *pacer, struct si
 // pause_at, and a halt that a wait has reported. Speed, pause and the ticker stay. So do pending events;
 // those now in the past come first, at `time`.
 //
-// On a shared timeline each other pacer gets its steps up to the present time, and then SIMTICK_RESTARTED.
-// Time goes on when every member has waited after that. A restart to the same time meanwhile joins this
-// one, in place of that status. [one thread]
+// On a shared timeline it finishes the last step. Each other pacer gets its steps up to the present time,
+// and then SIMTICK_RESTARTED. Time goes on when every member has waited after that. A restart to the same
+// time meanwhile joins this one, in place of that status. [one thread]
 simtick_status simtick_pacer_restart(struct simtick_pacer *pacer, struct simtick_time time);
 
 // Takes the ticks after the current time from another ticker, or from none if that is null. A tick
@@ -556,9 +559,6 @@ simtick_status simtick_pacer_descriptor(struct simtick_pacer *pacer, int *descri
 simtick_status simtick_pacer_time_left(struct simtick_pacer *pacer,
                                        const struct simtick_time *limit,
                                        struct simtick_duration *left);
-
-// Leaves its timeline. Its controls stay safe to call, and return SIMTICK_ERR_CLOSED. [one thread]
-void simtick_pacer_free(struct simtick_pacer *pacer);
 
 // Makes every wait return SIMTICK_HALTED, even if none has begun yet, until the halt is cleared. A pacer's
 // control halts that pacer. A timeline's halts them all, later joiners too, until any one of them clears it.

@@ -14,6 +14,10 @@ mod step;
 
 mod pacer;
 
+mod settings;
+
+mod polling;
+
 mod snapshot;
 
 mod control;
@@ -30,6 +34,6 @@ mod callbacks;
 mod guard;
 
 pub use {
-    control::*, pacer::*, snapshot::*, status::*, step::*, thread::*, ticker::*, time::*,
-    timeline::*, trace::*,
+    control::*, pacer::*, polling::*, settings::*, snapshot::*, status::*, step::*, thread::*,
+    ticker::*, time::*, timeline::*, trace::*,
 };

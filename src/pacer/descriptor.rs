@@ -94,9 +94,9 @@ impl Pacer {
     fn arm_for(&mut self, now: Reading, wait: Wait) {
         let (deadline, is_held) =
             (self.real_deadline(now, wait).min(self.next_check(now)), matches!(wait, Wait::Held));
-        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(is_held));
+        self.member.iter().for_each(|member| member.follower.stop_asking_to_be_woken());
         self.arm(deadline, now.real);
-        if self.has_news() || is_held && !self.is_still_held() {
+        if self.has_news() || is_held && !self.stays_held() {
             self.make_readable();
         }
     }

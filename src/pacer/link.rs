@@ -156,9 +156,7 @@ impl Link {
         let pushed =
             self.gate.push(&self.slots, slot, admit).inspect_err(|_| self.slots.release(slot));
         // An event that lost the race with a step may have left its time behind, for the pacer to clear.
-        if pushed != Err(Error::Closed) {
-            self.notify();
-        }
+        self.notify();
         pushed
     }
 

@@ -1,8 +1,9 @@
 //! The pacer waits until the next step is due, and says what it is.
 //!
-//! A wait (`run`) goes round three things: `observe` reads the clock and takes in the news, `plan`
-//! decides, and `deliver` hands over the step or `wait` passes time.
+//! A wait (`run`) goes round three things: `observe` reads the clock and takes in the news, `decide`
+//! asks the `plan` and the other members, and `deliver` hands over the step or `wait` passes time.
 
+mod changes;
 mod control;
 mod decide;
 mod deliver;

@@ -1,11 +1,9 @@
 //! Bringing the pacer up to date: the clock, the timeline's state and new events.
 
-use std::time::SystemTime;
-
 use super::Pacer;
 use super::link::{Home, gate_words};
 use crate::sync::SlotId;
-use crate::timeline::{Instant, Next, Phase, Progress, Rate, Span, Stage};
+use crate::timeline::{Instant, Next, Progress, Stage};
 use crate::{Result, Time, sys};
 
 /// Filing more events than this takes long enough to show in a lag.
@@ -118,8 +116,14 @@ impl Pacer {
             }
         };
         self.next = next;
-        self.link.port().scheduled.keys.forget();
-        woke
+        self.forget_filed() | woke
+    }
+
+    /// Once the next step is published, the filed events need not hold anybody up by themselves.
+    #[inline(always)]
+    pub(super) fn forget_filed(&self) -> bool {
+        self.link.port().scheduled.keys.forget()
+            && self.member.as_ref().is_some_and(|member| member.follower.release())
     }
 
     /// Publishes the next step after a change outside a wait. One that was unknown stays so.
@@ -160,97 +164,4 @@ impl Pacer {
         };
         Ok(Reading { real, clock })
     }
-
-    /// Says whether the state may now be newer than the reading.
-    #[inline(never)]
-    fn settle_and_start(&mut self, now: Reading) -> Result<bool> {
-        let (timeline, by_host) = (self.link.timeline(), self.clock.is_some().then_some(now.clock));
-        let settles = self.state.needs_settling(now.clock);
-        if settles {
-            timeline.settle(by_host)?;
-        }
-        let follower = self.member.as_ref().map(|member| &member.follower);
-        let may_start =
-            |state: &_| follower.is_none_or(|follower| follower.latecomers(state).is_none());
-        let started = timeline.write(&mut |state| {
-            let is_ready = state.awaits_start() && may_start(state);
-            is_ready && {
-                let clock = follower.map_or(now.clock, |_| timeline.clock(state.clock));
-                let ahead_of_monotonic = now.clock - Instant::from_nanos(now.real);
-                state.start(clock, || calendar_offset() + ahead_of_monotonic)
-            }
-        })?;
-        if follower.is_some() && (settles || started) {
-            timeline.wake();
-        }
-        self.refresh_state();
-        Ok(by_host.is_none() && (settles || started && self.member.is_some()))
-    }
-
-    /// Lets the statistics and the trace follow a start, a change of rate or a reset.
-    #[inline(never)]
-    fn follow_change(&mut self, now: Reading, was_reset: bool) -> Result<()> {
-        let (before, time) = (std::mem::replace(&mut self.counts, self.state.counts), self.time());
-        let has_started = before.starts != self.counts.starts;
-        let is_current = self.generation() == self.state.generation;
-        if before.changes != self.counts.changes
-            && !has_started
-            && is_current
-            && self.clock.is_none()
-        {
-            let timeline = self.link.timeline();
-            if self.state.clone().catch_up(time, now.clock) {
-                let generation = self.state.generation;
-                timeline.write(&mut |state| {
-                    state.generation == generation
-                        && state.catch_up(time, timeline.clock(state.clock))
-                })?;
-                timeline.wake();
-                self.refresh_state();
-            }
-        }
-        let state = &self.state;
-        if has_started {
-            self.stats.time_load_from(state.paced_at(now.clock));
-        } else if was_reset {
-            self.stats.time_load_from(self.link.port().statistics.paced_before());
-        }
-        if was_reset || state.line.rate != Rate::Paused {
-            let clock = if state.phase == Phase::Countdown { state.line.anchor } else { now.clock };
-            // A host that is behind starts from its next step, unless that skips the backlog.
-            let skips = matches!(self.planner.overrun, super::Overrun::Skip(_));
-            let next = self
-                .planner
-                .sequence
-                .planned(self.limit)
-                .filter(|_| !skips)
-                .map_or(Time::MAX, |next| next.time);
-            self.stats.set_baseline(clock, state.clock_time(clock).min(next).max(time));
-            if was_reset || has_started || before.pauses != self.counts.pauses {
-                self.stats.forget_recent();
-            }
-        }
-        self.stats.publish(self.link.port());
-        if let Some(ring) = self.link.trace() {
-            self.tracer.mark_changes(ring, state, now.clock);
-        }
-        Ok(())
-    }
-}
-
-/// The monotonic clock less Unix time. A try that was preempted is made again, and the quickest counts.
-fn calendar_offset() -> Span {
-    let mut best = (u64::MAX, 0);
-    for _ in 0..3 {
-        let (before, calendar, after) = (sys::now(), SystemTime::now(), sys::now());
-        let unix_time = match calendar.duration_since(SystemTime::UNIX_EPOCH) {
-            Ok(since) => since.as_nanos() as i128,
-            Err(until) => -(until.duration().as_nanos() as i128),
-        };
-        best = best.min((after - before, i128::from(after) - unix_time));
-        if best.0 < 500 {
-            break;
-        }
-    }
-    Span::from_nanos(best.1)
 }

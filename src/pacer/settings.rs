@@ -168,7 +168,7 @@ impl Pacer {
             member.take_holder(0);
             member.follower.begin(time, self.state.generation);
         }
-        self.link.port().scheduled.keys.forget();
+        self.forget_filed();
         self.stats.restart(time);
         self.stats.publish(self.link.port());
     }

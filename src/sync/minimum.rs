@@ -39,11 +39,13 @@ impl Minimum {
         });
     }
 
-    /// For the receiver, once it has published.
+    /// For the receiver, once it has published. Says whether there was a key.
     #[inline]
-    pub fn forget(&self) {
-        if self.taken.load(Relaxed) != 0 {
+    pub fn forget(&self) -> bool {
+        let had_key = self.taken.load(Relaxed) != 0;
+        if had_key {
             self.taken.store(0, Release);
         }
+        had_key
     }
 }

@@ -14,7 +14,7 @@ mod signal;
 mod slots;
 
 pub(crate) use gate::{Flag, Gate};
-pub(crate) use high_water::{HighWater, Level};
+pub(crate) use high_water::HighWater;
 pub(crate) use latch::Latch;
 pub(crate) use minimum::Minimum;
 pub(crate) use register::{Register, Writer};

@@ -4,8 +4,10 @@
 //! and `steering` applies those changes to the register that holds it. That register belongs to one
 //! pacer (`private`) or to many (`shared`).
 
+mod access;
 mod line;
 mod port;
+mod present;
 mod private;
 mod progress;
 mod rules;
@@ -16,6 +18,7 @@ mod steering;
 mod units;
 mod words;
 
+pub(crate) use access::TimelineRef;
 pub(crate) use line::Rate;
 pub(crate) use port::{Port, STATISTICS_WORDS, TraceRing};
 pub(crate) use private::{Private, ProgressGate};
@@ -25,6 +28,5 @@ pub use shared::Activity;
 pub(crate) use shared::{Follower, Hold, PLACES, Rank, Shared, Stage};
 pub(crate) use speed::Speed;
 pub(crate) use state::{ClockKind, Counts, Phase, Start, State};
-pub(crate) use steering::TimelineRef;
 pub(crate) use units::{Instant, Span};
 pub(crate) use words::{Summary, time_from_words};

@@ -110,15 +110,16 @@ impl Pacer {
     #[inline(never)]
     fn sleep_for_turn(&mut self, give_up: u64) {
         let link = self.link.clone();
-        if let Some(member) = &mut self.member {
-            member.follower.ask_to_be_woken(true);
-        }
-        let is_quiet = || !self.has_news() && self.is_still_held();
+        let is_quiet = || !self.has_news() && self.stays_held();
         link.port().listener.signal.park(link.parker(), is_quiet, || timeout(give_up));
-        self.member.iter().for_each(|member| member.follower.ask_to_be_woken(false));
+        self.member.iter().for_each(|member| member.follower.stop_asking_to_be_woken());
     }
 
-    pub(in crate::pacer) fn is_still_held(&mut self) -> bool {
-        self.member.as_mut().is_some_and(|member| member.is_still_held(&self.state))
+    /// For a pacer that is listening. Whoever then answers its request to be woken also wakes it.
+    pub(in crate::pacer) fn stays_held(&mut self) -> bool {
+        self.member.as_mut().is_some_and(|member| {
+            member.follower.ask_to_be_woken();
+            member.is_still_held(&self.state)
+        })
     }
 }

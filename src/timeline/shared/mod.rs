@@ -18,10 +18,10 @@ pub(crate) use order::Rank;
 
 use memory::{Contents, Memory, Place};
 
+use super::access::TimelineRef;
 use super::port::{Port, TraceRing};
 use super::progress::Extent;
 use super::state::State;
-use super::steering::TimelineRef;
 use super::units::{Instant, Span};
 use crate::sync::Writer;
 use crate::sys::atomic::AtomicU32;
