@@ -108,9 +108,9 @@ class Steps:
 
 @disjoint_base
 class Pacer:
-    def __new__(
-        cls, ticks: Ticker | Seconds | None = None, start: Seconds = 0, inbox: SupportsIndex = 4096
-    ) -> Self: ...
+    def __init__(
+        self, ticks: Ticker | Seconds | None = None, start: Seconds = 0, inbox: SupportsIndex = 4096
+    ) -> None: ...
     @overload
     def wait(self, limit: Seconds | None = None, timeout: None = None) -> Step: ...
     @overload

@@ -3,7 +3,7 @@
 import numbers
 import re
 import sys
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Protocol, SupportsFloat, SupportsIndex
@@ -85,6 +85,9 @@ def since_1970(instant: object) -> timedelta | None:
         return datetime.astimezone(instant, timezone.utc) - datetime.fromtimestamp(0, timezone.utc)
     if isinstance(instant, timedelta) or _numpy_kind(instant) == "m":
         rule = "that is a duration: add it to datetime.now(), or its seconds to simtick.now()"
+        raise _Refusal(rule, ArgumentTypeError).of("instant", instant)
+    if isinstance(instant, date) or _numpy_kind(instant) == "M":
+        rule = "a calendar instant must be a datetime"
         raise _Refusal(rule, ArgumentTypeError).of("instant", instant)
     return None
 

@@ -56,6 +56,11 @@ impl<'py> Argument<'_, 'py> {
         }
     }
 
+    /// A duration that may be endless.
+    pub fn bound(self) -> PyResult<Duration> {
+        Ok(self.limit()?.map_or(Duration::MAX, Duration::from))
+    }
+
     /// A duration that is often a difference, so that a negative one has simply run out.
     pub fn timeout(self) -> PyResult<Option<Duration>> {
         Ok(match self.seconds()? {
@@ -194,6 +199,11 @@ pub fn time_from_nanos(nanos: u128) -> Option<Time> {
 /// An optional time, which is zero by default.
 pub fn time_or_zero(name: &'static str, time: Option<&Object<'_>>) -> PyResult<Time> {
     time.map_or(Ok(Time::ZERO), |time| Argument(name, time).time())
+}
+
+/// An optional bound, which is zero by default.
+pub fn bound_or_zero(name: &'static str, bound: Option<&Object<'_>>) -> PyResult<Duration> {
+    bound.map_or(Ok(Duration::ZERO), |bound| Argument(name, bound).bound())
 }
 
 /// An optional limit.

@@ -133,7 +133,7 @@ impl Control {
 
     /// Lets go of this handle. The pacer and its other controls go on.
     fn close(&self) {
-        self.0.close();
+        self.0.set(None);
     }
 
     fn __enter__(this: Py<Self>) -> Py<Self> {

@@ -30,8 +30,9 @@ impl<T> Shared<T> {
         object.as_ref().map(call).ok_or_else(|| closed(self.kind))
     }
 
-    pub fn close(&self) {
-        self.object.write().unwrap_or_else(PoisonError::into_inner).take();
+    /// None closes it.
+    pub fn set(&self, object: Option<T>) {
+        *self.object.write().unwrap_or_else(PoisonError::into_inner) = object;
     }
 }
 
@@ -43,19 +44,26 @@ pub struct Exclusive<T> {
     user: AtomicUsize,
     /// Held by the thread that is next, so that a wait, which takes turn after turn, lets it in.
     next: Mutex<()>,
-    /// Set by a callback that closes its caller. Only the thread whose turn it is touches it.
+    /// Drops the object at the end of the turn. Only the thread whose turn it is touches it.
     closing: AtomicBool,
 }
 
 impl<T> Exclusive<T> {
-    pub fn new(kind: &'static str, object: T) -> Self {
+    pub fn new(kind: &'static str, object: Option<T>) -> Self {
         Self {
             kind,
-            object: Mutex::new(Some(object)),
+            object: Mutex::new(object),
             user: AtomicUsize::new(0),
             next: Mutex::new(()),
             closing: AtomicBool::new(false),
         }
+    }
+
+    /// Puts the object in, unless there is one or has been one.
+    pub fn fill(&self, object: T) -> bool {
+        let place = self.object.try_lock().ok();
+        let empty = place.filter(|place| place.is_none() && !self.closing.load(Relaxed));
+        empty.map(|mut place| *place = Some(object)).is_some()
     }
 
     /// Takes a turn. `hurry` is called if another thread's turn has to end first.

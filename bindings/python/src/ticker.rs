@@ -62,7 +62,7 @@ impl Settled {
 
 impl Ticker {
     fn made(maker: &'static str, arguments: Bound<'_, PyTuple>, ticks: AnyTicker) -> Self {
-        let state = Exclusive::new("ticker", State { ticks, history: History::default() });
+        let state = Exclusive::new("ticker", Some(State { ticks, history: History::default() }));
         Self {
             state,
             settled: Settled::default(),
@@ -198,7 +198,7 @@ impl Ticker {
     /// An independent copy. A custom ticker's copies call the same rule.
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
         Ok(Self {
-            state: Exclusive::new("ticker", self.clone_state(py)?),
+            state: Exclusive::new("ticker", Some(self.clone_state(py)?)),
             settled: Settled::default(),
             maker: self.maker,
             arguments: self.arguments.clone_ref(py),

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use simtick::{Error, Role};
 
-use crate::argument::{self, Argument, Object, time_or_zero};
+use crate::argument::{self, Argument, Object, bound_or_zero, time_or_zero};
 use crate::control::{self, Control};
 use crate::error::{exception, raise};
 use crate::guarded::Shared;
@@ -39,7 +39,10 @@ impl Timeline {
                 Error::Unsupported => "only Linux has named timelines",
                 error => return raise(error),
             };
-            exception(error, format!("name is '{}', but {rule}", name.unwrap_or_default()))
+            exception(
+                error,
+                format!("name is '{}', but {rule}", name.unwrap_or_default().escape_debug()),
+            )
         })?;
         let (name, members) = (name.map(str::to_owned), timeline.members());
         Ok(Self { timeline: Shared::new("timeline", Some(timeline)), name, members })
@@ -106,7 +109,7 @@ impl Timeline {
         let (ticks, ticker) = Ticker::for_pacer(ticks)?;
         let role = Role {
             name,
-            lookahead: time_or_zero("lookahead", lookahead)?.into(),
+            lookahead: bound_or_zero("lookahead", lookahead)?,
             rank: rank.map_or(Ok(0), |rank| Argument("rank", rank).integer(i32::MIN, i32::MAX))?,
             observer,
             inbox: argument::inbox(inbox)?,
@@ -115,14 +118,19 @@ impl Timeline {
         let pacer = joined.map_err(|error| match error {
             Error::Argument => exception(
                 error,
-                format!("name is '{name}', but it must be at most 63 bytes of UTF-8, with no NUL"),
+                format!(
+                    "name is '{}', but it must be at most 63 bytes, with no NUL",
+                    name.escape_debug()
+                ),
             ),
             Error::Full => {
                 exception(error, format!("the timeline has {MAX_PACERS} pacers already"))
             }
             error => raise(error),
         })?;
-        Pacer::wrap(py, pacer, ticker, name)
+        let joined = Pacer::named(py, name);
+        joined.fill(py, pacer, ticker)?;
+        Ok(joined)
     }
 
     /// A control for the whole timeline. Its halt halts every pacer, and it has no inbox.
@@ -165,7 +173,7 @@ impl Timeline {
 
     /// Lets go of this handle. Its pacers and controls go on.
     fn close(&self, py: Python<'_>) {
-        py.detach(|| self.timeline.close());
+        py.detach(|| self.timeline.set(None));
     }
 
     fn __enter__(this: Py<Self>) -> Py<Self> {

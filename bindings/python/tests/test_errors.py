@@ -1,7 +1,7 @@
 import copy
 import pickle
 import time
-from datetime import timedelta
+from datetime import date, timedelta
 from fractions import Fraction
 
 import pytest
@@ -41,6 +41,9 @@ TIMELINE = Timeline.open(members=2)
         (lambda: Pacer(inbox=0), ArgumentError, "inbox is 0, .* from 1 to 1048576"),
         (lambda: PACER.wait(limit=1), simtick.PastError, "limit is 1s, .* passed .* 2s"),
         (lambda: PACER.start_at(time.time() + 0.2), ArgumentError, "instant is .* Unix time"),
+        (lambda: PACER.start_at(time.time_ns()), ArgumentError, "instant is .* in seconds"),
+        (lambda: PACER.start_at(date.today()), TypeError, "instant is .* datetime"),
+        (lambda: PACER.__init__(), simtick.BusyError, "once"),
         (lambda: PACER.start_at(timedelta(seconds=1)), ArgumentError, "instant is .* duration"),
         (lambda: PACER.set_overrun(WaitMode.SPIN), ArgumentError, "policy is .*SPIN.*Overrun.SKIP"),
         (lambda: PACER.set_wait_mode(Overrun.SKIP), ArgumentError, "mode is .* WaitMode.SLEEP"),

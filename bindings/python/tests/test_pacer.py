@@ -102,6 +102,24 @@ def test_handles_say_where_they_stand():
     assert (repr(pacer), repr(control)) == ("<simtick.Pacer closed>", "<simtick.Control closed>")
 
 
+def test_a_subclass_takes_arguments_of_its_own():
+    class Frames(Pacer):
+        def __init__(self, hertz, *, label):
+            super().__init__(Ticker.rate(hertz))
+            self.label = label
+
+    frames = Frames(1000, label="camera")
+    assert (frames.wait().time_ns, frames.label) == (1_000_000, "camera")
+
+
+def test_an_infinite_tolerance_allows_any_lag():
+    pacer = Pacer(1)
+    pacer.set_overrun(Overrun.FAIL, math.inf)
+    Clock(pacer).reading = 10**9
+    step = pacer.wait()
+    assert (step.lag, step.late) == (10**9 - 1, False)
+
+
 def test_ticks_leaves_out_events_and_the_limit():
     pacer = at_full_speed(1)
     pacer.control().schedule(1.5)
@@ -237,7 +255,7 @@ def test_a_trace_is_read_on_from_its_cursor():
 def test_no_wait_mode_is_early(mode):
     pacer = Pacer(0.002)
     pacer.set_wait_mode(mode)
-    pacer.set_spin(0, "1ms")
+    pacer.set_spin("10us", math.inf)
     began = simtick.now()
     assert all(simtick.now() >= began + step.time for step in pacer.until(0.01))
 

@@ -47,6 +47,14 @@ def test_lookahead_lets_the_others_run_ahead_and_an_observer_holds_nobody():
     assert observer.wait().time == 1
 
 
+def test_an_infinite_lookahead_holds_nobody():
+    timeline = Timeline.open(members=2)
+    timeline.control().set_speed(math.inf)
+    with timeline.join(1, lookahead=math.inf) as slow, timeline.join(10**6) as fast:
+        slow.finish()
+        assert fast.wait(timeout=0).time == 10**6
+
+
 def test_leaving_a_loop_finishes_its_step():
     _, first, second = two_members()
     for _ in first:

@@ -6,23 +6,26 @@ mod waiting;
 
 pub use steps::Steps;
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3::{PyTraverseError, PyVisit};
-use simtick::{Error, Overrun, Time, WaitMode, monotonic_now};
+use simtick::{Error, Overrun, WaitMode, monotonic_now};
 
-use crate::argument::{self, Argument, Object, time_or_zero};
+use crate::argument::{self, Argument, Object, bound_or_zero, time_or_zero};
 use crate::callback::Callback;
 use crate::control::{self, Control};
-use crate::error::{ArgumentError, raise};
+use crate::error::{ArgumentError, BusyError, raise};
 use crate::guarded::{Exclusive, Shared};
 use crate::imported;
 use crate::step::Step;
 use crate::ticker::Ticker;
 use crate::values::fraction;
 use waiting::{Caller, State, step_of};
+
+/// Twenty years. A start that is further off comes from `time.time()`, or is in nanoseconds.
+const FARTHEST_START: Duration = Duration::from_secs(20 * 365 * 86_400);
 
 /// Paces one loop. Iterate over it, with `for` or `async for`, until a halt or the last tick.
 ///
@@ -37,17 +40,24 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    pub fn wrap(
+    /// One with nothing inside yet, which acts as if it were closed.
+    pub fn named(py: Python<'_>, name: &str) -> Self {
+        let (state, control) = (Exclusive::new("pacer", None), Shared::new("pacer", None));
+        Self { state, control, name: name.into(), kept: PyDict::new(py).unbind() }
+    }
+
+    pub fn fill(
+        &self,
         py: Python<'_>,
         pacer: simtick::Pacer,
         ticker: Option<Bound<'_, Ticker>>,
-        name: &str,
-    ) -> PyResult<Self> {
-        let kept = PyDict::new(py);
-        kept.set_item("ticker", ticker)?;
-        let control = Shared::new("pacer", Some(pacer.control()));
-        let state = Exclusive::new("pacer", State::new(pacer));
-        Ok(Self { state, control, name: name.into(), kept: kept.unbind() })
+    ) -> PyResult<()> {
+        let control = pacer.control();
+        if !self.state.fill(State::new(pacer)) {
+            return Err(BusyError::new_err("a pacer is initialised only once"));
+        }
+        self.control.set(Some(control));
+        self.kept.bind(py).set_item("ticker", ticker)
     }
 
     /// Takes a turn, in the middle of another thread's wait too.
@@ -76,20 +86,24 @@ impl Pacer {
 
 #[pymethods]
 impl Pacer {
+    /// Leaves the work to `__init__`, so that a subclass may take other arguments.
     #[new]
-    #[pyo3(
-        signature = (ticks=None, start=None, inbox=None),
-        text_signature = "(ticks=None, start=0, inbox=4096)"
-    )]
-    fn new(
+    #[pyo3(signature = (*_arguments, **_keywords), text_signature = "(ticks=None, start=0, inbox=4096)")]
+    fn new(py: Python<'_>, _arguments: &Object<'_>, _keywords: Option<&Object<'_>>) -> Self {
+        Self::named(py, "")
+    }
+
+    #[pyo3(signature = (ticks=None, start=None, inbox=None))]
+    fn __init__(
+        &self,
         py: Python<'_>,
         ticks: Option<&Object<'_>>,
         start: Option<&Object<'_>>,
         inbox: Option<&Object<'_>>,
-    ) -> PyResult<Self> {
+    ) -> PyResult<()> {
         let (ticks, ticker) = Ticker::for_pacer(ticks)?;
         let (start, inbox) = (time_or_zero("start", start)?, argument::inbox(inbox)?);
-        Self::wrap(py, simtick::Pacer::with_inbox(ticks, start, inbox).map_err(raise)?, ticker, "")
+        self.fill(py, simtick::Pacer::with_inbox(ticks, start, inbox).map_err(raise)?, ticker)
     }
 
     /// The earliest of the next tick, the next event and `limit`, when it is due.
@@ -164,9 +178,10 @@ impl Pacer {
         }
         let argument = Argument("instant", instant);
         let reading = argument.time()?;
-        if is_unix_time(reading) && !self.kept.bind(py).contains("clock")? {
+        if reading > monotonic_now() + FARTHEST_START && !self.kept.bind(py).contains("clock")? {
             return Err(ArgumentError::new_err(argument.but(
-                "that is a Unix time: pass datetime.fromtimestamp() of it, or count from simtick.now()",
+                "that is decades after simtick.now(): it is in seconds, and for a Unix time there is \
+                 datetime.fromtimestamp()",
             )));
         }
         self.call(py, |pacer| pacer.start_at(reading))
@@ -223,9 +238,9 @@ impl Pacer {
         tolerance: Option<&Object<'_>>,
     ) -> PyResult<()> {
         let (argument, tolerance) =
-            (Argument("policy", policy), time_or_zero("tolerance", tolerance)?);
+            (Argument("policy", policy), bound_or_zero("tolerance", tolerance)?);
         let policies = [|_| Overrun::CatchUp, Overrun::Skip, Overrun::Slip, Overrun::Fail];
-        let policy = policies[argument.member("Overrun")?](tolerance.into());
+        let policy = policies[argument.member("Overrun")?](tolerance);
         self.with(py, |state| {
             state.pacer.set_overrun(policy).map_err(|error| match error {
                 Error::Unsupported => argument.refused(error, "an observer cannot move time"),
@@ -247,7 +262,7 @@ impl Pacer {
     /// Bounds the spin that follows each sleep in `WaitMode.ADAPTIVE`.
     fn set_spin(&self, py: Python<'_>, least: &Object<'_>, most: &Object<'_>) -> PyResult<()> {
         let argument = Argument("least", least);
-        let bounds = (argument.duration()?, Argument("most", most).duration()?);
+        let bounds = (argument.duration()?, Argument("most", most).bound()?);
         self.with(py, |state| {
             state.pacer.set_spin(bounds.0, bounds.1).map_err(|error| match error {
                 Error::Argument => argument.refused(error, format!("`most` is less: {most:?}")),
@@ -284,7 +299,7 @@ impl Pacer {
     /// Frees the pacer. A wait in another thread or task ends with `ClosedError`.
     fn close(&self, py: Python<'_>) -> PyResult<()> {
         self.state.close(py, || self.wake());
-        self.control.close();
+        self.control.set(None);
         let kept = self.kept.bind(py);
         let wake_task = kept.get_item("wake_task")?;
         kept.clear();
@@ -337,11 +352,4 @@ impl Pacer {
     fn _poll(&self, py: Python<'_>, limit: Option<&Object<'_>>) -> PyResult<Option<Step>> {
         step_of(py, self.wait_as(py, Caller::Task, argument::limit("limit", limit)?)?.0)
     }
-}
-
-/// Whether a reading is so much nearer to the calendar than to the clock that it came from there.
-fn is_unix_time(reading: Time) -> bool {
-    let calendar = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let distance = |other| Duration::from(reading).abs_diff(other);
-    distance(calendar) < distance(monotonic_now().into()) / 16
 }

@@ -11,6 +11,7 @@ use simtick::{Cause, Outcome, Time};
 use super::Pacer;
 use super::waiting::{Caller, step_of};
 use crate::argument::Object;
+use crate::error::Error;
 use crate::imported;
 use crate::step::Step;
 
@@ -135,8 +136,12 @@ impl Drop for Steps {
         Python::try_attach(|py| {
             // An exception may be leaving the loop, and a custom ticker cannot run under it.
             let leaving = PyErr::take(py);
-            // Whatever fails here fails the next wait too.
-            let _ = self.close(py);
+            // The library's errors come again with the next wait, but a rule's may not.
+            if let Err(error) = self.close(py)
+                && !error.is_instance_of::<Error>(py)
+            {
+                error.write_unraisable(py, None);
+            }
             leaving.map(|exception| exception.restore(py))
         });
     }
