@@ -1,8 +1,9 @@
-set(peer "${cargo_output}/examples/libpeer.so")
+# run.py builds calls.rs in the same folder, so the peers' crates are compiled once.
+set(cargo_folder "${CMAKE_CURRENT_BINARY_DIR}/cargo")
+set(peer "${cargo_folder}/release/examples/libpeer.so")
 add_custom_target(peer_library
-  COMMAND "${SIMTICK_CARGO}" build --example peer ${cargo_options} BYPRODUCTS "${peer}" USES_TERMINAL VERBATIM)
-# Both builds write the shared library into cargo's folder, so they must not overlap.
-add_dependencies(peer_library simtick_shared)
+  COMMAND "${SIMTICK_CARGO}" build --example peer --release --locked --target-dir "${cargo_folder}"
+  BYPRODUCTS "${peer}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
 
 foreach(name ticks pacing reaction)
   simtick_program(bench_${name} ${name}.c)

@@ -35,7 +35,7 @@ def calls() -> str:
         "C shared": output_of(PROGRAMS / "bench_calls_shared"),
         "C static": output_of(PROGRAMS / "bench_calls_static"),
         "C++": output_of(PROGRAMS / "bench_calls_cpp"),
-        "Rust": cargo_bench("calls"),
+        "Rust": cargo_bench("calls", f"--target-dir={PROGRAMS / 'cargo'}"),
         "Python": python("calls"),
     }
     columns = [dict(line.split("\t") for line in text.splitlines()) for text in interfaces.values()]
