@@ -6,3 +6,10 @@ export PATH="$PWD/build/tools/cmake/cmake/data/bin:$PWD/build/tools/ninja/bin:$P
 for tool in cmake ninja; do
     command -v $tool >/dev/null || PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --target build/tools/$tool $tool
 done
+
+# HELICS is optional. scripts/build uses it once this has been called.
+export HELICS_PACKAGE=$PWD/build/tools/helics/helics/install/lib64/cmake/HELICS
+install_helics() {
+    [ -d "$HELICS_PACKAGE" ] ||
+        PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --target build/tools/helics helics==3.6.1
+}
