@@ -152,8 +152,8 @@ mod tests {
         let register = Register::<1>::zeroed();
         register.writers.iter().for_each(|writer| writer.store(2, Relaxed));
         assert_eq!(register.update(&First, |_| Some([7])), Err(Error::Resource));
-        register.writers[40].store(3, Relaxed);
+        register.writers[20].store(3, Relaxed);
         assert_eq!(register.update(&First, |_| Some([7])), Ok(true));
-        assert_eq!(register.read(), (COPIES as u64 + 40, [7]));
+        assert_eq!(register.read(), (COPIES as u64 + 20, [7]));
     }
 }

@@ -19,6 +19,8 @@ struct Cursor {
     bucket: usize,
     /// The samples in lower buckets.
     below: u64,
+    /// The largest sample that fits the bucket.
+    largest: u64,
 }
 
 impl Histogram {
@@ -39,7 +41,7 @@ impl Histogram {
         let bucket = bucket_of(sample);
         self.counts[bucket] += 1;
         self.total += 1;
-        let (total, counts) = (self.total, &self.counts);
+        let (total, counts) = (self.total, &*self.counts);
         [
             self.median.follow(bucket, total - total / 2, counts),
             self.tail.follow(bucket, total - total / 100, counts),
@@ -52,6 +54,14 @@ impl Cursor {
     #[inline(always)]
     fn follow(&mut self, bucket: usize, rank: u64, counts: &[u64]) -> u64 {
         self.below += u64::from(bucket < self.bucket);
+        if rank.wrapping_sub(self.below + 1) >= counts[self.bucket] {
+            self.seek(rank, counts);
+        }
+        self.largest
+    }
+
+    #[inline(never)]
+    fn seek(&mut self, rank: u64, counts: &[u64]) {
         while self.below >= rank {
             self.bucket -= 1;
             self.below -= counts[self.bucket];
@@ -60,7 +70,7 @@ impl Cursor {
             self.below += counts[self.bucket];
             self.bucket += 1;
         }
-        largest_in(self.bucket)
+        self.largest = largest_in(self.bucket);
     }
 }
 
