@@ -44,20 +44,20 @@ impl Waiter {
 }
 
 impl super::Pacer {
-    /// Waits for a step's deadline, for news or until `give_up`, or less. Returns the clock.
+    /// Sleeps through as much of a wait as the mode says, or until news. Returns until when to spin.
     #[inline]
-    fn wait_until(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
+    fn sleep_before(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
         match self.waiter.mode {
-            WaitMode::Spin => self.spin(deadline.min(give_up)),
+            WaitMode::Spin => deadline.min(give_up),
             WaitMode::Adaptive if deadline < u64::MAX => {
-                self.sleep_and_spin(now, deadline, give_up)
+                self.sleep_to_margin(now, deadline, give_up)
             }
             _ => self.sleep(deadline.min(give_up)),
         }
     }
 
     #[inline]
-    fn sleep_and_spin(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
+    fn sleep_to_margin(&mut self, now: u64, deadline: u64, give_up: u64) -> u64 {
         let length = deadline.saturating_sub(now);
         let wake_at = deadline - self.waiter.margins.spin_for(length);
         if wake_at > now {
@@ -67,7 +67,7 @@ impl super::Pacer {
             }
             self.waiter.margins.learn(length, woke - wake_at);
         }
-        self.spin(deadline.min(give_up))
+        deadline.min(give_up)
     }
 
     fn sleep(&self, until: u64) -> u64 {
@@ -83,7 +83,7 @@ impl super::Pacer {
 
     /// Has no pause instruction: reading the clock is gentle enough, and a hypervisor takes a run of
     /// pauses as a reason to give the core away.
-    #[inline]
+    #[inline(always)]
     fn spin(&self, until: u64) -> u64 {
         loop {
             let now = sys::now();

@@ -25,7 +25,11 @@ impl Pacer {
             Wait::Until(_) if self.clock.is_some() && self.waiter.mode == WaitMode::Spin => {
                 return None;
             }
-            _ => self.wait_for_clock(now, wait, give_up),
+            _ => {
+                // The spin is out here, since each return from a call that slept is mispredicted.
+                let until = self.sleep_for_clock(now, wait, give_up);
+                self.spin(until)
+            }
         };
         let (clock, is_alone) =
             (Instant::from_nanos(real), self.clock.is_none() && self.member.is_none());
@@ -33,15 +37,16 @@ impl Pacer {
         (is_due && !self.has_news()).then_some(Reading { real, clock })
     }
 
+    /// Returns until when to spin.
     #[inline(never)]
-    fn wait_for_clock(&mut self, now: Reading, wait: Wait, give_up: u64) -> u64 {
+    fn sleep_for_clock(&mut self, now: Reading, wait: Wait, give_up: u64) -> u64 {
         let deadline = self.real_deadline(now, wait);
         match wait {
             Wait::Barred => self.sleep(deadline.min(give_up)),
             Wait::Idle if self.state.paused || self.state.stop.is_some() => {
                 self.sleep(deadline.min(give_up))
             }
-            _ => self.wait_until(now.real, deadline, give_up),
+            _ => self.sleep_before(now.real, deadline, give_up),
         }
     }
 
