@@ -4,6 +4,7 @@ use super::link::{from_gate_words, gate_words};
 use super::observe::Reading;
 use super::plan::{Choice, Delivery, Overrun, Situation, Source};
 use super::{Cause, Pacer, Step, Unclocked};
+use crate::hint::unlikely;
 use crate::timeline::{Instant, Phase, Rate, Span, Timing};
 use crate::{Result, Time};
 
@@ -28,8 +29,40 @@ impl Pacer {
         if looks_ahead && self.planner.sequence.is_custom() && self.clock.is_none() {
             now = self.read_clock()?;
         }
-        if !self.commit(&delivery) {
+        Ok(self.hand_over(delivery, now, is_poll))
+    }
+
+    /// Whether a step is the same however late it comes, and concerns only this pacer.
+    #[inline(always)]
+    pub(super) fn is_plain_tick(&self, choice: Choice) -> bool {
+        choice.step.source == Source::Tick
+            && matches!(self.state.line.rate, Rate::Finite(_))
+            && matches!(self.planner.overrun, Overrun::CatchUp | Overrun::Fail(_))
+            && (self.clock.is_none() && self.member.is_none() && self.descriptor.is_none())
+    }
+
+    /// Leaves as little as possible for after the deadline, when the caches are cold from the sleep.
+    /// The checks are repeated here so that the compiler drops the other cases.
+    #[inline(never)]
+    pub(super) fn spin_and_deliver(&mut self, choice: Choice, until: u64) -> Result<Option<Step>> {
+        let (Timing::Deadline(due), true) = (choice.timing, self.is_plain_tick(choice)) else {
             return Ok(None);
+        };
+        let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, due);
+        let delivery = self.planner.delivery(choice, at, true)?;
+        let real = self.spin(until);
+        let now = Reading { real, clock: Instant::from_nanos(real) };
+        if now.clock < due || self.has_news() {
+            unlikely();
+            return Ok(None);
+        }
+        Ok(self.hand_over(delivery, now, false))
+    }
+
+    #[inline(always)]
+    fn hand_over(&mut self, delivery: Delivery, now: Reading, is_poll: bool) -> Option<Step> {
+        if !self.commit(&delivery) {
+            return None;
         }
         self.planner.pass(&delivery, &self.link.slots);
         self.next = delivery.next;
@@ -59,7 +92,7 @@ impl Pacer {
             self.begin_unclocked(now.real);
         }
         self.stats.publish(self.link.port());
-        Ok(Some(step))
+        Some(step)
     }
 
     /// From here on, senders are refused for this time, and no cut falls before it.

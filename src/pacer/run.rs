@@ -123,7 +123,14 @@ impl Pacer {
                     return Ok(convert(Outcome::Timeout));
                 }
                 refusals = 0;
-                if let Some(later) = self.pass_time(now, wait, give_up) {
+                if let Verdict::Early(choice) = verdict
+                    && self.is_plain_tick(choice)
+                {
+                    let until = self.sleep_for_clock(now, wait, give_up);
+                    if let Some(step) = self.spin_and_deliver(choice, until)? {
+                        return Ok(convert(Outcome::Step(step)));
+                    }
+                } else if let Some(later) = self.pass_time(now, wait, give_up) {
                     (now, is_due) = (later, true);
                 }
             }

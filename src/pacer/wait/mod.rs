@@ -84,7 +84,7 @@ impl super::Pacer {
     /// Has no pause instruction: reading the clock is gentle enough, and a hypervisor takes a run of
     /// pauses as a reason to give the core away.
     #[inline(always)]
-    fn spin(&self, until: u64) -> u64 {
+    pub(super) fn spin(&self, until: u64) -> u64 {
         loop {
             let now = sys::now();
             if now >= until || self.has_news() {

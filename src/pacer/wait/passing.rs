@@ -39,7 +39,12 @@ impl Pacer {
 
     /// Returns until when to spin.
     #[inline(never)]
-    fn sleep_for_clock(&mut self, now: Reading, wait: Wait, give_up: u64) -> u64 {
+    pub(in crate::pacer) fn sleep_for_clock(
+        &mut self,
+        now: Reading,
+        wait: Wait,
+        give_up: u64,
+    ) -> u64 {
         let deadline = self.real_deadline(now, wait);
         match wait {
             Wait::Barred => self.sleep(deadline.min(give_up)),
