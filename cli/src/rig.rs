@@ -5,9 +5,6 @@ use simtick::{Activity, Control, Error, PacerInfo, Snapshot, State, Time, Timeli
 
 use crate::text;
 
-/// How many records a pacer's trace holds.
-const TRACE_LENGTH: usize = 4096;
-
 pub struct Rig {
     pub name: String,
     timeline: Timeline,
@@ -74,7 +71,7 @@ impl Rig {
         mut visit: impl FnMut(TraceRecord, u64),
     ) -> Result<()> {
         // One at a time, to know where each gap is; and not for ever, however fast the pacer is.
-        for _ in 0..TRACE_LENGTH {
+        for _ in 0..simtick::Pacer::TRACE_LENGTH {
             let mut next = None;
             match (self.timeline.read_trace(id, cursor, |record| next = Some(record), 1), next) {
                 (Ok(missed), Some(record)) => visit(record, missed),

@@ -9,10 +9,11 @@ use super::status::simtick_status;
 use super::step::{SIMTICK_CAUSE_EVENT, SIMTICK_CAUSE_LIMIT, SIMTICK_CAUSE_TICK};
 use super::time::simtick_time;
 use super::timeline::simtick_timeline;
-use crate::{TraceKind, TraceRecord};
+use crate::{Pacer, TraceKind, TraceRecord};
 
 /// How many records a pacer's trace keeps.
 pub const SIMTICK_TRACE_LENGTH: usize = 4096;
+const _: () = assert!(SIMTICK_TRACE_LENGTH == Pacer::TRACE_LENGTH);
 
 /// The timeline paused.
 pub const SIMTICK_MARK_PAUSE: u32 = 4;

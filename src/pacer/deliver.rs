@@ -2,10 +2,10 @@
 
 use super::link::{from_gate_words, gate_words};
 use super::observe::Reading;
-use super::plan::{Choice, Delivery, Overrun, Situation, Source};
+use super::plan::{Choice, Delivery, Situation, Source};
 use super::{Cause, Pacer, Step, Unclocked};
 use crate::hint::unlikely;
-use crate::timeline::{Instant, Phase, Rate, Span, Timing};
+use crate::timeline::{Instant, Next, Phase, Rate, Span, Timing};
 use crate::{Result, Time};
 
 /// At infinite speed the clock is read only to measure the achieved speed: after at most this many
@@ -25,19 +25,19 @@ impl Pacer {
     ) -> Result<Option<Step>> {
         let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, now.clock);
         let delivery = self.planner.delivery(choice, at, may_call_host)?;
-        let looks_ahead = matches!(self.planner.overrun, Overrun::Skip(_) | Overrun::Slip(_));
-        if looks_ahead && self.planner.sequence.is_custom() && self.clock.is_none() {
+        if self.planner.overrun.looks_ahead()
+            && self.planner.sequence.is_custom()
+            && self.clock.is_none()
+        {
             now = self.read_clock()?;
         }
         Ok(self.hand_over(delivery, now, is_poll))
     }
 
-    /// Whether a step is the same however late it comes, and concerns only this pacer.
+    /// Whether the next step concerns only this pacer and the monotonic clock.
     #[inline(always)]
-    pub(super) fn is_plain_tick(&self, choice: Choice) -> bool {
-        choice.step.source == Source::Tick
-            && matches!(self.state.line.rate, Rate::Finite(_))
-            && matches!(self.planner.overrun, Overrun::CatchUp | Overrun::Fail(_))
+    pub(super) fn can_prepare(&self) -> bool {
+        matches!(self.state.line.rate, Rate::Finite(_))
             && (self.clock.is_none() && self.member.is_none() && self.descriptor.is_none())
     }
 
@@ -45,14 +45,22 @@ impl Pacer {
     /// The checks are repeated here so that the compiler drops the other cases.
     #[inline(never)]
     pub(super) fn spin_and_deliver(&mut self, choice: Choice, until: u64) -> Result<Option<Step>> {
-        let (Timing::Deadline(due), true) = (choice.timing, self.is_plain_tick(choice)) else {
+        let (Timing::Deadline(due), true) = (choice.timing, self.can_prepare()) else {
             return Ok(None);
         };
         let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, due);
         let delivery = self.planner.delivery(choice, at, true)?;
+        // The overrun policy may change the step once the one after it is due too.
+        let holds_until = match delivery.next {
+            _ if !self.planner.overrun.looks_ahead() => None,
+            Next::At(next) => Some(self.state.line.deadline(next)),
+            Next::Unknown => Some(due),
+            Next::Nothing => None,
+        };
         let real = self.spin(until);
         let now = Reading { real, clock: Instant::from_nanos(real) };
-        if now.clock < due || self.has_news() {
+        if now.clock < due || holds_until.is_some_and(|until| now.clock >= until) || self.has_news()
+        {
             unlikely();
             return Ok(None);
         }

@@ -104,7 +104,7 @@ impl Pacer {
         let (mut give_up, mut known, mut refusals) = (None, None, 0);
         loop {
             let (entered, is_stale) = self.observe(limit, known)?;
-            let mut now = if is_stale { self.read_clock()? } else { entered };
+            let now = if is_stale { self.read_clock()? } else { entered };
             let is_first = give_up.is_none();
             let give_up = *give_up.get_or_insert(entered.real.saturating_add(timeout));
             let verdict = self.decide(now, is_first)?;
@@ -116,7 +116,7 @@ impl Pacer {
                 return Ok(convert(Outcome::Timeout));
             }
             self.ask(entered);
-            let mut is_due = matches!(verdict, Verdict::Due(_));
+            known = None;
             if let Some(wait) = verdict.wait() {
                 if now.real >= give_up {
                     self.arm_descriptor(now, Some(wait));
@@ -124,19 +124,18 @@ impl Pacer {
                 }
                 refusals = 0;
                 if let Verdict::Early(choice) = verdict
-                    && self.is_plain_tick(choice)
+                    && self.can_prepare()
                 {
                     let until = self.sleep_for_clock(now, wait, give_up);
                     if let Some(step) = self.spin_and_deliver(choice, until)? {
                         return Ok(convert(Outcome::Step(step)));
                     }
-                } else if let Some(later) = self.pass_time(now, wait, give_up) {
-                    (now, is_due) = (later, true);
+                } else {
+                    self.pass_time(now, wait, give_up);
                 }
             }
-            known = None;
             match verdict {
-                Verdict::Due(choice) | Verdict::Early(choice) if is_due => {
+                Verdict::Due(choice) => {
                     if let Some(step) = self.deliver(choice, now, refusals < 2, timeout == 0)? {
                         return Ok(convert(Outcome::Step(step)));
                     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plan::Delivery;
 use super::{Cause, Pacer};
 use crate::sys::Atomics;
-use crate::timeline::{Instant, Phase, Shared, Span, State, TraceRing};
+use crate::timeline::{Instant, Phase, Shared, Span, State, TRACE_LENGTH, TraceRing};
 use crate::{Error, Result, Time};
 
 /// One finished step, or one mark. Its instants are readings of the pacer's clock.
@@ -159,7 +159,10 @@ impl Tracer {
 }
 
 impl Pacer {
-    /// Keeps the last 4,096 steps and marks from now on, for [`Control::read_trace`](super::Control::read_trace).
+    /// How many records a trace keeps.
+    pub const TRACE_LENGTH: usize = TRACE_LENGTH;
+
+    /// Keeps the last [`TRACE_LENGTH`](Self::TRACE_LENGTH) steps and marks from now on, for [`Control::read_trace`](super::Control::read_trace).
     /// A pacer on a named timeline always does.
     ///
     /// # Errors

@@ -20,7 +20,7 @@ mod words;
 
 pub(crate) use access::TimelineRef;
 pub(crate) use line::Rate;
-pub(crate) use port::{Port, STATISTICS_WORDS, TraceRing};
+pub(crate) use port::{Port, STATISTICS_WORDS, TRACE_LENGTH, TraceRing};
 pub(crate) use private::{Private, ProgressGate};
 pub(crate) use progress::{Extent, Next, Progress, earlier};
 pub(crate) use rules::{Request, Timing};

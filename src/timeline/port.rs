@@ -10,7 +10,8 @@ use crate::sys::atomics;
 
 /// The pacer says what these words mean.
 pub(crate) const STATISTICS_WORDS: usize = 18;
-pub(crate) type TraceRing = Ring<7, 4097>;
+pub(crate) const TRACE_LENGTH: usize = 4096;
+pub(crate) type TraceRing = Ring<7, { TRACE_LENGTH + 1 }>;
 
 atomics! {
     /// Each part has cache lines of its own, as different threads write them.

@@ -22,6 +22,12 @@ pub enum Overrun {
 }
 
 impl Overrun {
+    /// Whether a late step depends on the steps after it.
+    #[inline(always)]
+    pub(in crate::pacer) fn looks_ahead(self) -> bool {
+        matches!(self, Self::Skip(_) | Self::Slip(_))
+    }
+
     #[inline(always)]
     pub(in crate::pacer) fn fails(self, lag: Duration) -> bool {
         matches!(self, Self::Fail(tolerance) if lag > tolerance)

@@ -4,37 +4,22 @@ use super::WaitMode;
 use crate::pacer::Pacer;
 use crate::pacer::observe::Reading;
 use crate::pacer::plan::Wait;
-use crate::timeline::{Instant, Rate};
+use crate::timeline::Rate;
 
 impl Pacer {
-    /// Returns a reading if the deadline came with nothing new to think about, which spares the step
-    /// a second round of planning.
+    /// Returns when what the pacer waits for may have come, at news, or at `give_up`.
     #[inline(always)]
-    pub(in crate::pacer) fn pass_time(
-        &mut self,
-        now: Reading,
-        wait: Wait,
-        give_up: u64,
-    ) -> Option<Reading> {
+    pub(in crate::pacer) fn pass_time(&mut self, now: Reading, wait: Wait, give_up: u64) {
         let give_up = give_up.min(self.next_check(now));
-        let real = match wait {
-            Wait::Held => {
-                self.wait_for_turn(now.real, give_up);
-                return None;
-            }
-            Wait::Until(_) if self.clock.is_some() && self.waiter.mode == WaitMode::Spin => {
-                return None;
-            }
+        match wait {
+            Wait::Held => self.wait_for_turn(now.real, give_up),
+            Wait::Until(_) if self.clock.is_some() && self.waiter.mode == WaitMode::Spin => {}
             _ => {
                 // The spin is out here, since each return from a call that slept is mispredicted.
                 let until = self.sleep_for_clock(now, wait, give_up);
-                self.spin(until)
+                self.spin(until);
             }
-        };
-        let (clock, is_alone) =
-            (Instant::from_nanos(real), self.clock.is_none() && self.member.is_none());
-        let is_due = matches!(wait, Wait::Until(due) if is_alone && clock >= due);
-        (is_due && !self.has_news()).then_some(Reading { real, clock })
+        }
     }
 
     /// Returns until when to spin.
