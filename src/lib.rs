@@ -21,7 +21,7 @@
 //! ```
 
 #![deny(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::missing_errors_doc)]
 
 mod error;
 // Public for the tests that drive the C ABI. It is no part of the Rust API.

@@ -47,6 +47,9 @@ impl Control {
 
     /// Makes every wait of the pacer, or of all the timeline's pacers, report a halt until that is
     /// cleared. Safe in a signal handler.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn halt(&self) -> Result<()> {
         match &self.0 {
             Target::Pacer(link) => link.post(Flag::Halt),
@@ -55,6 +58,9 @@ impl Control {
     }
 
     /// Makes the pacer read its clock again. Safe in a signal handler.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn wake(&self) -> Result<()> {
         match &self.0 {
             Target::Pacer(link) => link.post(Flag::Wake),
@@ -63,6 +69,9 @@ impl Control {
     }
 
     /// Freezes time, and forgives any backlog.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn pause(&self) -> Result<()> {
         self.timeline()?.steer_inline(Request::Paused(true))
     }
@@ -77,12 +86,18 @@ impl Control {
     }
 
     /// Goes on from where time froze, and discards the single steps that are left.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn resume(&self) -> Result<()> {
         self.timeline()?.steer_inline(Request::Paused(false))
     }
 
     /// Lets `count` more ticks, scheduled events or limits through a pause; on a shared timeline,
     /// the steps of that many more times. Outside a pause it does nothing.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn step(&self, count: u64) -> Result<()> {
         self.timeline()?.steer_inline(Request::Steps(count))
     }
@@ -99,6 +114,9 @@ impl Control {
 
     /// The present simulation time, between steps too. It runs with the clock, waits for a pacer
     /// that is behind, and goes back only with a restart.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     #[inline(always)]
     pub fn now(&self) -> Result<Time> {
         match &self.0 {
@@ -129,6 +147,9 @@ impl Control {
 
     /// The pacer's settings, and its statistics as of one step. A timeline's has the present time,
     /// the state and the speeds.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     #[inline]
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.snapshot_into(|snapshot| snapshot)
@@ -151,6 +172,9 @@ impl Control {
     }
 
     /// Starts the statistics of the pacer, or of all the timeline's pacers, again from zero.
+    ///
+    /// # Errors
+    /// [`Error::Closed`].
     pub fn reset_statistics(&self) -> Result<()> {
         let (state, clock) = self.timeline()?.current();
         match &self.0 {

@@ -11,6 +11,9 @@ use crate::{AnyTicker, Error, Result, Time, heap};
 impl Pacer {
     /// Says which reading of the pacer's clock, past or future, the current time belongs to. A
     /// restart cancels this.
+    ///
+    /// # Errors
+    /// [`Error::Closed`] for an observer whose run is over.
     pub fn start_at(&mut self, reading: Time) -> Result<()> {
         let start = Start::Reading(Instant::from(reading) - self.link.clock_offset());
         self.untie(Request::StartAt(start, self.time(), self.generation()))
@@ -18,6 +21,9 @@ impl Pacer {
 
     /// Says which calendar instant, as Unix time, the current time belongs to. The next wait
     /// consults the calendar once; from there the pacer follows its own clock.
+    ///
+    /// # Errors
+    /// [`Error::Closed`] for an observer whose run is over.
     pub fn start_at_utc(&mut self, unix_time: Time) -> Result<()> {
         self.untie(Request::StartAt(
             Start::Calendar(unix_time.into()),
@@ -61,6 +67,9 @@ impl Pacer {
     }
 
     /// Goes on after a halt that a wait has reported, without moving or re-anchoring time.
+    ///
+    /// # Errors
+    /// [`Error::Closed`] in a forked child, on a named timeline.
     pub fn clear_halt(&mut self) -> Result<()> {
         self.link.check_process()?;
         self.link.gate.clear_halt();
@@ -73,6 +82,9 @@ impl Pacer {
 
     /// Removes the pending events with that token, or all of them, and returns how many. That covers
     /// every event that was accepted before the call.
+    ///
+    /// # Errors
+    /// [`Error::Closed`] in a forked child, on a named timeline.
     pub fn cancel(&mut self, token: Option<u64>) -> Result<u64> {
         self.link.check_process()?;
         self.end_unclocked();
@@ -87,6 +99,9 @@ impl Pacer {
     }
 
     /// Takes the ticks after the current time from another ticker, or from none.
+    ///
+    /// # Errors
+    /// [`Error::Closed`] in a forked child, on a named timeline.
     #[inline(always)]
     pub fn set_ticker(&mut self, ticker: Option<AnyTicker>) -> Result<()> {
         self.link.check_process()?;

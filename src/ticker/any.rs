@@ -27,7 +27,10 @@ macro_rules! dispatch {
 }
 
 impl AnyTicker {
-    /// An independent copy, or an error if memory runs out.
+    /// An independent copy.
+    ///
+    /// # Errors
+    /// [`Error::Memory`](crate::Error::Memory).
     #[inline(always)]
     pub fn try_clone(&self) -> Result<Self> {
         Ok(match self {

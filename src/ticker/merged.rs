@@ -39,6 +39,9 @@ impl Merged {
     pub const LIMIT: usize = 64;
 
     /// Copies the members.
+    ///
+    /// # Errors
+    /// [`Error::Argument`] unless they hold 1 to [`Merged::LIMIT`] single tickers, and [`Error::Memory`].
     pub fn new(members: &[&AnyTicker]) -> Result<Self> {
         let count = members.iter().take(Self::LIMIT + 1).map(|member| member.leaves().len()).sum();
         if !(1..=Self::LIMIT).contains(&count) {

@@ -32,16 +32,25 @@ pub struct Periodic {
 
 impl Periodic {
     /// Takes the time of its first successful query as its origin.
+    ///
+    /// # Errors
+    /// [`Error::Period`] for a period of zero.
     pub fn new(period: Duration) -> Result<Self> {
         Self::floating(period.as_nanos(), 1)
     }
 
     /// Has a tick at `origin`, which may lie in the future.
+    ///
+    /// # Errors
+    /// [`Error::Period`] for a period of zero.
     pub fn anchored(period: Duration, origin: Time) -> Result<Self> {
         Ok(Self::new(period)?.through(origin))
     }
 
     /// Has `ticks` ticks in every `per_secs` seconds, one of them at `origin`, and never drifts.
+    ///
+    /// # Errors
+    /// [`Error::Argument`] for no ticks, and [`Error::Period`] for more than one a nanosecond.
     pub fn rate(ticks: u64, per_secs: u64, origin: Time) -> Result<Self> {
         if ticks == 0 {
             return Err(Error::Argument);

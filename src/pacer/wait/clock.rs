@@ -8,7 +8,10 @@ use crate::{Result, Time, sys};
 /// It may run at any rate, stall or go back. One that jumps calls
 /// [`Control::wake`](crate::Control::wake).
 pub trait Clock {
-    /// The present reading. An error ends the wait that asked for it.
+    /// The present reading.
+    ///
+    /// # Errors
+    /// Any. It ends the wait that asked for the reading.
     fn now(&mut self) -> Result<Time>;
 }
 
