@@ -25,8 +25,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 
   # These report a skip where they cannot run: without the privilege to make namespaces, or under qemu.
   simtick_c_test(timeline/linux_fork.c)
-  simtick_c_test(linux_uptime.c)
   simtick_c_test(timeline/linux_isolation.c)
+  # A 32-bit time_t cannot hold its readings.
+  if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+    simtick_c_test(linux_uptime.c)
+  endif()
 
   simtick_program(test_linux_unload linux_unload.c LIBRARY "${CMAKE_DL_LIBS}")
   target_include_directories(test_linux_unload PRIVATE "${simtick_INCLUDE_DIR}")

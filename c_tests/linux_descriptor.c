@@ -101,6 +101,29 @@ static void a_custom_ticker_is_not_asked_any_sooner(void) {
     close_fixture(r);
 }
 
+static simtick_status tick_until_3_ms(void *unused, simtick_time time, simtick_time *tick) {
+    (void)unused;
+    return NANOS(time) < 3 * MS ? add_stride(&(uint64_t){MS}, time, tick) : SIMTICK_END;
+}
+
+static void whatever_goes_on_after_the_end_brings_an_edge(void) {
+    simtick_ticker *ticker, *endless = every(MS);
+    CHECK_OK(simtick_ticker_new_custom(tick_until_3_ms, NULL, NULL, &ticker));
+    open_watched(ticker);
+    for (int way = 0; way < 3; way++) {
+        simtick_status status;
+        while ((status = next_report()) == SIMTICK_OK) continue;
+        CHECK_EQUAL(status, SIMTICK_END);
+        CHECK(wakes_within(PATIENCE));
+        if (way == 0) restart(r, 0);
+        if (way == 1) inject(r, 1);
+        if (way == 2) CHECK_OK(simtick_pacer_set_ticker(r->pacer, endless));
+        CHECK_OK(next_report());
+    }
+    simtick_ticker_free(endless);
+    close_fixture(r);
+}
+
 static void an_error_leaves_it_readable_until_it_is_mended(void) {
     uint64_t stride = 0;
     open_watched(custom_every(&stride));
@@ -242,6 +265,7 @@ int main(void) {
     RUN_IN_EACH_LOOP(RUN, it_follows_every_control_and_goes_quiet);
     RUN_IN_EACH_LOOP(RUN, it_is_readable_for_each_tick_and_limit_and_for_nothing_else);
     RUN_IN_EACH_LOOP(RUN, a_custom_ticker_is_not_asked_any_sooner);
+    RUN_IN_EACH_LOOP(RUN, whatever_goes_on_after_the_end_brings_an_edge);
     RUN_IN_EACH_LOOP(RUN, an_error_leaves_it_readable_until_it_is_mended);
     RUN_IN_EACH_LOOP(RUN, it_follows_finish_cancel_clear_halt_and_pause_at);
     RUN_IN_EACH_LOOP(RUN, time_left_does_not_set_it);

@@ -101,11 +101,23 @@ static void only_a_restart_takes_now_back(void) {
     close_fixture(r);
 }
 
+static void now_stands_in_a_pause_whatever_the_limit(void) {
+    open_fake(r, NULL);
+    CHECK_EQUAL(poll_to(r, 45 * MS), SIMTICK_TIMEOUT);
+    r->wall = 43 * MS;
+    CHECK_OK(simtick_control_pause(r->control));
+    CHECK_EQUAL(poll_to(r, 45 * MS), SIMTICK_TIMEOUT);
+    CHECK_EQUAL(poll_to(r, 39 * MS), SIMTICK_TIMEOUT);
+    CHECK_NOW(43 * MS);
+    close_fixture(r);
+}
+
 int main(void) {
     RUN(now_runs_with_the_clock_and_stands_in_a_pause);
     RUN(now_waits_at_a_tick_an_event_and_a_limit);
     RUN(now_stands_while_a_custom_tickers_next_tick_is_unknown);
     RUN(now_moves_with_the_steps_at_infinite_speed_and_in_single_steps);
     RUN(only_a_restart_takes_now_back);
+    RUN(now_stands_in_a_pause_whatever_the_limit);
     return 0;
 }

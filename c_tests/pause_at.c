@@ -91,6 +91,10 @@ static void neither_a_skip_nor_single_steps_pass_it(void) {
     CHECK_OK(simtick_control_step(r->control, 10));
     CHECK_EQUAL(drain(r), 2);
     CHECK_PAUSED_AT(55 * MS);
+    pause_at(60 * MS);
+    CHECK_OK(simtick_control_step(r->control, 10));
+    CHECK_EQUAL(drain(r), 1);
+    CHECK_PAUSED_AT(60 * MS);
     close_fixture(r);
 }
 

@@ -62,8 +62,10 @@ static inline void raise_every(long micros, void (*handler)(int)) {
 }
 
 static inline long sleeps_so_far(void) {
+    // RUSAGE_THREAD, which has its name only with _GNU_SOURCE. A sanitizer's own thread must not count.
+    const int this_thread = 1;
     struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
+    getrusage(this_thread, &usage);
     return usage.ru_nvcsw;
 }
 

@@ -187,6 +187,17 @@ static void every_statistic_agrees_with_the_hosts_own_count(void) {
     close_fixture(r);
 }
 
+static void the_load_is_counted_again_after_a_pause_at_that_was_reached_late(void) {
+    open_fake(r, every(10 * MS));
+    CHECK_OK(simtick_control_pause_at(r->control, at(15 * MS)));
+    GETS_NOTHING(r);
+    EXPECT_TICK(r, SEC, 10 * MS);
+    CHECK_OK(simtick_control_resume(r->control));
+    run_steps(900, 5 * MS);
+    CHECK_BETWEEN(snapshot_of(r).load, 0.44, 0.51);
+    close_fixture(r);
+}
+
 int main(void) {
     RUN(the_achieved_speed_is_right_after_a_reset_in_a_backlog);
     RUN(the_achieved_speed_is_right_after_a_change_in_a_backlog);
@@ -199,5 +210,6 @@ int main(void) {
     RUN(a_step_that_is_not_paced_has_no_work_and_is_no_overrun);
     RUN(time_has_started_from_the_first_wait_until_a_restart);
     RUN(every_statistic_agrees_with_the_hosts_own_count);
+    RUN(the_load_is_counted_again_after_a_pause_at_that_was_reached_late);
     return 0;
 }

@@ -73,6 +73,7 @@ static void pauses_changes_of_speed_and_restarts_leave_marks(void) {
         CHECK(records[0].speed == (mark < SIMTICK_MARK_SPEED ? 1 : 2));
         CHECK_TIME(records[0].release, records[0].end);
 #ifdef ON_DEFAULT_CLOCK
+        CHECK_TIME(records[0].release, at(r->wall - MS));
         if (mark <= SIMTICK_MARK_RESUME) CHECK_TIME(records[0].time, at(10 * MS));
 #endif
     }

@@ -141,6 +141,20 @@ static void handles_are_freed_in_any_order(void) {
     }
 }
 
+static void time_left_is_zero_for_a_pacer_that_has_not_asked_yet(void) {
+    open_rig(1);
+    fixture *early = JOIN(HOUR, .rank = 0);
+    finish(early);
+    fixture *late = JOIN(0, .rank = 1);
+    CHECK_EQUAL(time_left(late, NO_LIMIT), 0);
+    finish(late);
+    CHECK_EQUAL(time_left(late, NO_LIMIT), IDLE);
+    restart(early, 0);
+    GETS_RESTART(late, 0);
+    CHECK_EQUAL(time_left(late, NO_LIMIT), 0);
+    close_rig();
+}
+
 int main(void) {
     RUN_UNNAMED_AND_NAMED(time_starts_when_the_members_are_present_and_have_waited);
     RUN_UNNAMED_AND_NAMED(a_late_joiner_starts_at_now_on_the_same_grid);
@@ -150,5 +164,6 @@ int main(void) {
     RUN_UNNAMED_AND_NAMED(the_run_is_over_when_the_last_member_has_gone);
     RUN_UNNAMED_AND_NAMED(before_the_start_a_member_or_an_open_handle_keeps_the_run);
     RUN_UNNAMED_AND_NAMED(handles_are_freed_in_any_order);
+    RUN_UNNAMED_AND_NAMED(time_left_is_zero_for_a_pacer_that_has_not_asked_yet);
     return 0;
 }

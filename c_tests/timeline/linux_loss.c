@@ -173,6 +173,19 @@ static void a_name_whose_every_process_was_killed_starts_afresh(void) {
     }
 }
 
+static void the_next_run_of_any_name_removes_what_a_dead_run_left(void) {
+    char other_name[64];
+    simtick_timeline *other;
+    pid_t child = start_stopped(MEMBER);
+    CHECK_EQUAL(files_of_rig(), 1);
+    kill_child(child);
+    snprintf(other_name, sizeof other_name, "%s.other", rig.name);
+    CHECK_OK(simtick_timeline_open(other_name, at(0), 1, &other));
+    simtick_timeline_free(other);
+    // Another process may have begun to remove it first.
+    AWAIT(files_of_rig() == 0);
+}
+
 int main(void) {
     RUN_ON_THE_REAL_CLOCK(every_pacer_is_told_once_before_any_step_that_the_lost_one_held);
     RUN_ON_THE_REAL_CLOCK(a_member_that_exits_is_lost_before_it_is_reaped_and_may_join_again);
@@ -182,5 +195,6 @@ int main(void) {
     RUN_ON_THE_REAL_CLOCK(an_observer_in_a_pause_is_told_of_the_end_within_a_second);
     RUN_ON_THE_REAL_CLOCK(attached_handles_and_observers_do_not_keep_a_dead_openers_name);
     RUN_ON_THE_REAL_CLOCK(a_name_whose_every_process_was_killed_starts_afresh);
+    RUN_ON_THE_REAL_CLOCK(the_next_run_of_any_name_removes_what_a_dead_run_left);
     return 0;
 }

@@ -29,6 +29,7 @@ static void a_stall_is_pinned_on_its_member_and_its_step(void) {
     CHECK(NANOS(records[2].release) == 30100 * US && NANOS(records[2].end) == 37100 * US);
     CHECK_OK(read_whole_trace(row_of("logger").id));
     CHECK(NANOS(records[2].deadline) == 30 * MS && NANOS(records[2].release) == 37100 * US && !records[2].overrun);
+    CHECK_EQUAL(records[2].held_by, row_of("plant").id);
     CHECK_OK(read_whole_trace(row_of("sensor").id));
     CHECK_EQUAL(records[2].held_by, 0);
     close_rig();

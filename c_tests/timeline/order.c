@@ -153,7 +153,7 @@ static void a_step_that_comes_out_of_turn_never_runs_beside_another(void) {
     for (int way = 0; way < WAYS; way++)
         for (int32_t rank = -1; rank <= 1; rank += 2) {
             open_fast_rig(2);
-            fixture *ticking = JOIN(10, .rank = 0), *other = JOIN(0, .rank = rank);
+            fixture *ticking = JOIN(10, .name = "ticking"), *other = JOIN(0, .name = "other", .rank = rank);
             finish(ticking), finish_to(other, 1000);
             GETS_TICK(ticking, 10);
             GETS_TICK(ticking, 20);
@@ -162,6 +162,8 @@ static void a_step_that_comes_out_of_turn_never_runs_beside_another(void) {
             if (way == OLD_EVENT) schedule(other, 5, 1);
             uint64_t limit = way == EARLIER_LIMIT ? 5 : 1000;
             CHECK_EQUAL(poll_to(other, limit), SIMTICK_TIMEOUT);
+            CHECK_EQUAL(time_left(other, limit), IDLE);
+            if (way != INJECTION_IN_A_PAUSE) CHECK_EQUAL(row_of("other").held_by, row_of("ticking").id);
             finish(ticking);
             CHECK_OK(poll_to(other, limit));
             CHECK_TIME(other->step.time, at(way <= INJECTION_IN_A_PAUSE ? 20 : 5));

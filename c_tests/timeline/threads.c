@@ -57,6 +57,32 @@ static void a_timeout_or_a_halt_ends_a_held_wait_in_any_mode(void) {
         }
 }
 
+static void *await_the_tick_at_10(void *member) {
+    AWAITS_TICK((fixture *)member, 10);
+    return NULL;
+}
+
+static void a_sleeping_member_is_woken_by_whatever_ends_its_hold(void) {
+    enum { CANCEL, LATER_LIMIT, NEW_TICKER, LEAVE, WAYS };
+    for (int way = 0; way < WAYS; way++) {
+        open_fast_rig(2);
+        fixture *sleeper = JOIN(10, .rank = 0), *holder = JOIN(way == NEW_TICKER ? 5 : 0, .rank = 1);
+        CHECK_OK(simtick_pacer_set_wait_mode(sleeper->pacer, SIMTICK_WAIT_SLEEP));
+        finish_to(holder, way == LATER_LIMIT ? 5 : NO_LIMIT);
+        if (way == CANCEL || way == LEAVE) schedule(holder, 5, 1);
+        pthread_t thread = spawn(await_the_tick_at_10, sleeper);
+        AWAIT(rig_snapshot().started);
+        nap(10 * MS);
+        CHECK_EQUAL(snapshot_of(sleeper).ticks, 0);
+        if (way == CANCEL) CHECK_OK(simtick_pacer_cancel(holder->pacer, NULL, NULL));
+        if (way == LATER_LIMIT) finish_to(holder, 15);
+        if (way == NEW_TICKER) CHECK_OK(simtick_pacer_set_ticker(holder->pacer, NULL)), finish(holder);
+        if (way == LEAVE) leave(holder);
+        join(thread);
+        close_rig();
+    }
+}
+
 static void *run_until_halted(void *member) {
     simtick_status status;
     while ((status = wait_step(member)) == SIMTICK_OK) continue;
@@ -183,6 +209,7 @@ static void members_follow_restart_after_restart(void) {
 int main(void) {
     RUN_UNNAMED_AND_NAMED(threads_in_lockstep_get_one_result_at_any_speed_and_under_any_steering);
     RUN_UNNAMED_AND_NAMED(a_timeout_or_a_halt_ends_a_held_wait_in_any_mode);
+    RUN_UNNAMED_AND_NAMED(a_sleeping_member_is_woken_by_whatever_ends_its_hold);
     RUN_UNNAMED_AND_NAMED(free_running_threads_stop_at_one_instant_and_never_drift_apart);
     RUN_UNNAMED_AND_NAMED(events_from_outside_never_run_beside_another_ranks_step);
     RUN_UNNAMED_AND_NAMED(any_thread_may_join_and_leave_through_one_handle);
