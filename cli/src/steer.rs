@@ -82,7 +82,7 @@ fn wait(rig: &Rig, goal: Goal, timeout: Option<Duration>) -> Result<String> {
         }
         if now != last_moved.0 {
             last_moved = (now, Instant::now());
-        } else if timeout.is_none() && !has_told && last_moved.1.elapsed() > PATIENCE {
+        } else if !has_told && last_moved.1.elapsed() > PATIENCE {
             text::tell(format_args!("waiting at {}: {}", text::time(now), obstacle(&status)));
             has_told = true;
         }

@@ -176,7 +176,9 @@ impl Control {
     /// # Errors
     /// [`Error::Closed`].
     pub fn reset_statistics(&self) -> Result<()> {
-        let (state, clock) = self.timeline()?.current();
+        let timeline = self.timeline()?;
+        let (_, state) = timeline.read();
+        let clock = timeline.clock(state.clock);
         match &self.0 {
             Target::Pacer(link) => link.port().statistics.reset(&state, clock),
             Target::Timeline(shared) => shared.reset_statistics(&state, clock),
