@@ -1,21 +1,6 @@
-//! The real pacer and controls under loom, which tries the threads' interleavings and the orders in
-//! which their writes can be seen. The clock stands still, so a lost wake-up is a deadlock.
-
-use std::time::Duration;
-
-use loom::thread::{self, JoinHandle};
+//! A lone pacer and its controls.
 
 use super::*;
-use crate::Periodic;
-
-fn model(test: fn()) {
-    let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(2);
-    builder.max_branches = 20_000;
-    builder.check(move || {
-        thread::Builder::new().stack_size(1 << 18).spawn(test).unwrap().join().unwrap()
-    });
-}
 
 /// Ticks at 1, 2, 3 ns and so on.
 fn pacer(speed: f64) -> Pacer {
@@ -28,21 +13,7 @@ fn pacer(speed: f64) -> Pacer {
 
 fn spawn<T: Send + 'static>(pacer: &Pacer, act: fn(Control) -> T) -> JoinHandle<T> {
     let control = pacer.control();
-    thread::Builder::new().stack_size(1 << 16).spawn(move || act(control)).unwrap()
-}
-
-fn step(pacer: &mut Pacer) -> (u128, Option<u64>) {
-    match pacer.wait(None, None) {
-        Ok(Outcome::Step(Step { time, cause: Cause::Event { token }, .. })) => {
-            (time.as_nanos(), Some(token))
-        }
-        Ok(Outcome::Step(step)) => (step.time.as_nanos(), None),
-        other => panic!("{other:?}"),
-    }
-}
-
-fn poll(pacer: &mut Pacer) -> Outcome {
-    pacer.wait(None, Some(Duration::ZERO)).unwrap()
+    in_thread(move || act(control))
 }
 
 #[test]
@@ -62,7 +33,7 @@ fn a_restart_does_not_erase_a_halt_that_races_it() {
         let mut pacer = pacer(1.0);
         let halter = spawn(&pacer, |control| control.halt());
         let reported = poll(&mut pacer) == Outcome::Halted;
-        pacer.restart(Time::ZERO);
+        pacer.restart(Time::ZERO).unwrap();
         halter.join().unwrap().unwrap();
         assert_eq!(poll(&mut pacer) == Outcome::Halted, !reported);
     });
@@ -138,7 +109,7 @@ fn a_resume_wakes_a_paused_pacer() {
 }
 
 #[test]
-fn two_turns_of_the_dial_both_count() {
+fn two_changes_at_once_both_count() {
     model(|| {
         let pacer = pacer(1.0);
         let pauser = spawn(&pacer, |control| control.pause());
@@ -157,6 +128,6 @@ fn an_event_that_a_poll_missed_leaves_the_descriptor_readable() {
         let sender = spawn(&pacer, |control| control.inject(1));
         let outcomes = [poll(&mut pacer), poll(&mut pacer)];
         sender.join().unwrap().unwrap();
-        assert!(outcomes != [Outcome::Timeout; 2] || pacer.shared.alarm.is_readable());
+        assert!(outcomes != [Outcome::Timeout; 2] || pacer.link.timer().is_readable());
     });
 }
