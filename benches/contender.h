@@ -34,7 +34,7 @@ typedef struct contender {
     void *clock;
     int descriptor;
     uint32_t granted;
-    uint64_t start, last_cpu, cpu, wall;
+    uint64_t start, cpu, wall, sum_of_spins;
     double *lateness;
     size_t count;
 } contender;
@@ -122,8 +122,7 @@ static void *run_loop(void *argument) {
         if (tick > 1) c->lateness[c->count++] = (double)late / 1e3;
         work_for(c->loop.work, now);
     }
-    c->last_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
-    c->cpu += c->last_cpu;
+    c->cpu += read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu;
     c->wall += monotonic() - c->start;
     return NULL;
 }

@@ -66,10 +66,11 @@ static void report(const scenario *s, contender *c, FILE *curves) {
     }
 }
 
-// Moves a spin a quarter of the way to the one that would have used its rival's CPU in the last turn.
-static void match_cpu(contender *ours, const contender *rival) {
-    double excess = ((double)ours->last_cpu - (double)rival->last_cpu) / (double)ours->loop.ticks_per_turn;
-    ours->spin = (uint64_t)fmax(0, (double)ours->spin - excess / 4);
+// Sets the spin that would have used the rival's CPU, over all the turns so far.
+static void match_cpu(contender *ours, const contender *rival, size_t turns) {
+    double excess = ((double)ours->cpu - (double)rival->cpu) / (double)(ours->loop.ticks_per_turn + 1);
+    ours->sum_of_spins += ours->spin;
+    ours->spin = (uint64_t)fmax(0, ((double)ours->sum_of_spins - excess) / (double)turns);
 }
 
 static atomic_bool busy;
@@ -91,7 +92,7 @@ static void run(const scenario *s, FILE *curves) {
         for (contender *c = first; c < end; c++) take_turn(c);
         // The rival is the next in the list.
         for (contender *c = first; c < end; c++)
-            if (c->method == MATCHED_SPIN) match_cpu(c, c + 1);
+            if (c->method == MATCHED_SPIN) match_cpu(c, c + 1, turn + 1);
     }
 
     busy = false;
