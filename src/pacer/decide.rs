@@ -30,7 +30,7 @@ impl Pacer {
         }
         let request = match verdict {
             Verdict::Due(Choice { step, timing }) => match step.source {
-                Source::Injection | Source::InjectionAhead if self.planner.follows_injection() => {
+                Source::Injection | Source::InjectionAhead if self.planner.follows_injection => {
                     Request::FurtherInjection(step.time)
                 }
                 Source::Injection | Source::InjectionAhead => Request::Injection(step.time),

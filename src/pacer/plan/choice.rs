@@ -83,12 +83,9 @@ impl Planner {
         if at.follower.is_none() || at.state.last_time(at.generation).is_none() {
             return verdict;
         }
-        // The generation has ended, and a limit that is passed again and again must not keep it going.
-        let is_repeated = |step: Candidate| {
-            step.time == self.sequence.time && [step.source, self.last] == [Source::Limit; 2]
-        };
+        // Its generation has ended.
         match verdict {
-            Verdict::Due(choice) if !is_repeated(choice.step) => verdict,
+            Verdict::Due(_) => verdict,
             _ if at.generation == at.state.generation => Verdict::End,
             _ => Verdict::Restarted,
         }

@@ -141,7 +141,8 @@ impl Planner {
     #[inline(always)]
     pub fn pass(&mut self, delivery: &Delivery, slots: &Slots) {
         let Candidate { time, source } = delivery.step;
-        if let Source::Injection | Source::InjectionAhead = source {
+        self.follows_injection = matches!(source, Source::Injection | Source::InjectionAhead);
+        if self.follows_injection {
             self.sequence.agenda.remove_injected(slots);
             self.asked_before = self.asked;
         } else {
@@ -156,7 +157,7 @@ impl Planner {
         } else {
             (self.asked, self.cutoff) = (None, None);
         }
-        (self.sequence.time, self.sequence.upcoming, self.last) = (time, delivery.upcoming, source);
+        (self.sequence.time, self.sequence.upcoming) = (time, delivery.upcoming);
     }
 
     /// The next tick or limit, if `commit`, which is told whether it is a tick, takes it with no look at the clock. For a planner that

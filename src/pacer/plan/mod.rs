@@ -32,8 +32,8 @@ pub(super) struct Planner {
     asked_before: Option<Instant>,
     /// While a due step waits behind injections: the serial number of the first that waits for it.
     cutoff: Option<u64>,
-    /// What the last step came from.
-    last: Source,
+    /// Whether the last step was an injection.
+    pub follows_injection: bool,
 }
 
 /// All that a decision depends on, besides the planner itself.
@@ -72,7 +72,7 @@ impl Planner {
             asked: None,
             asked_before: None,
             cutoff: None,
-            last: Source::Tick,
+            follows_injection: false,
         })
     }
 
@@ -110,11 +110,7 @@ impl Planner {
     pub fn restart(&mut self, time: Time) {
         self.forget_clock();
         self.sequence.restart(time);
-        self.last = Source::Tick;
-    }
-
-    pub fn follows_injection(&self) -> bool {
-        matches!(self.last, Source::Injection | Source::InjectionAhead)
+        self.follows_injection = false;
     }
 
     /// Whether ticks and limits need nothing but the timeline's leave.
