@@ -229,8 +229,9 @@ static int be_a_federate(const std::string &options) {
         double time = helicsFederateRequestTime(federate, round * 0.01, &error);
         double heard = helicsInputGetDouble(clock, &error);
         if (!error.error_code) CHECK(heard >= time - 0.0101 && heard <= time + 0.0001);
-        if (round == 5 && sigwaitinfo(&signals, nullptr) == SIGUSR2)
-            helicsFederateLocalError(federate, -1, "diverged", &error);
+        int sent = 0;
+        if (round == 5) sigwait(&signals, &sent);
+        if (sent == SIGUSR2) helicsFederateLocalError(federate, -1, "diverged", &error);
     }
     puts(error.message);
     helicsFederateFinalize(federate, nullptr);

@@ -61,7 +61,10 @@ public:
 
     bool running() { return !(ended = ended || waitpid(id, &status, WNOHANG) == id); }
 
-    void signal(int number) { CHECK(running() && !kill(id, number)); }
+    void signal(int number) {
+        if (!running()) fprintf(stderr, "it has ended, after:\n%s", output().c_str());
+        CHECK(running() && !kill(id, number));
+    }
 
     bool said(const std::string &text) const { return output().find(text) != std::string::npos; }
 
