@@ -15,7 +15,8 @@ simtick_program(bench_scale scale.c)
 simtick_program(bench_calls_shared calls.c)
 simtick_program(bench_calls_static calls.c LIBRARY simtick::static)
 simtick_program(bench_calls_cpp calls.cpp)
+add_subdirectory(lockstep)
 
 add_custom_target(benches)
-add_dependencies(benches bench_ticks bench_pacing bench_reaction bench_scale
+add_dependencies(benches bench_lockstep bench_ticks bench_pacing bench_reaction bench_scale
   bench_calls_shared bench_calls_static bench_calls_cpp)

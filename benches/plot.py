@@ -64,7 +64,7 @@ def plot_spin(curves: Path, picture: Path) -> None:
         for who, points in contenders.items()
     }
     fixed = sorted(tail for who, tail in tails.items() if who not in COLOURS)
-    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    figure = Figure(figsize=(8, 3.6), layout="constrained")
     axes = figure.subplots()
     axes.semilogy(
         *zip(*fixed, strict=True), ".-", color=COLOURS["simtick"], label="simtick, a fixed spin"
@@ -76,5 +76,5 @@ def plot_spin(curves: Path, picture: Path) -> None:
     axes.minorticks_off()
     axes.set_ylabel("p99 lateness in µs")
     axes.grid(alpha=0.3)
-    axes.legend(frameon=False)
+    figure.legend(loc="outside right center", frameon=False)
     figure.savefig(picture, dpi=90)

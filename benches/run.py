@@ -51,6 +51,7 @@ SECTIONS: dict[str, Callable[[], str]] = {
     "Pacing": lambda: pacing("lateness", "1000", "10000", "60", "busy"),
     "Spin": lambda: pacing("spin", "spin"),
     "Reaction": lambda: output_of(PROGRAMS / "bench_reaction"),
+    "Lockstep": lambda: output_of(PROGRAMS / "lockstep/bench_lockstep"),
     "Watching": lambda: cargo_bench("watching", "--manifest-path", "cli/Cargo.toml"),
     "Python": lambda: python("python_pacing") + "\n" + python("python_costs"),
     "Calls": calls,
