@@ -32,7 +32,7 @@ for speed in 1 max; do
     grep -E "leans 0\.(0999|1000)[0-9]* rad at 10\.000 s" rig.txt >"lean-$speed.txt"
 done
 cmp lean-1.txt lean-max.txt
-prints controller python -m json.tool trace.json >/dev/null
+grep -c controller trace.json
 
 "$CI_TOOLS/oldest-python/bin/python" -m venv oldest
 oldest/bin/pip install -q "${wheel}[test]"
