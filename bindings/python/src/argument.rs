@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use pyo3::exceptions::PyOverflowError;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt};
 use simtick::Time;
@@ -99,7 +99,7 @@ impl<'py> Argument<'_, 'py> {
     {
         match self.1.extract::<T>().map_err(Into::into) {
             Ok(integer) if least <= integer && integer <= most => Ok(integer),
-            Err(error) if !error.is_instance_of::<PyOverflowError>(self.1.py()) => {
+            Err(error) if error.is_instance_of::<PyTypeError>(self.1.py()) => {
                 Err(ArgumentTypeError::new_err(self.but("it must be an int")))
             }
             _ => {
@@ -165,7 +165,7 @@ impl<'py> Argument<'_, 'py> {
     fn wide_nanos(self, nanos: &Object<'_>) -> PyResult<Seconds> {
         match nanos.extract::<u128>() {
             Ok(nanos) => Ok(from_nanos(nanos)),
-            Err(error) if error.is_instance_of::<PyOverflowError>(nanos.py()) => {
+            Err(error) if !error.is_instance_of::<PyTypeError>(nanos.py()) => {
                 Ok(if nanos.lt(0)? { Seconds::Negative } else { Seconds::TooLarge })
             }
             Err(_) => Err(ArgumentTypeError::new_err(self.but("nanoseconds must be an int"))),

@@ -105,7 +105,7 @@ fn trace_record<'py>(py: Python<'py>, record: &TraceRecord) -> PyResult<Object<'
 }
 
 /// A pacer keeps this many records. Asking for more could follow a fast one for ever.
-pub const TRACE_LENGTH: usize = 4096;
+pub const TRACE_LENGTH: usize = simtick::Pacer::TRACE_LENGTH;
 
 /// Reads a trace. `read` moves the cursor, hands over the records, and says how many it missed.
 pub fn trace<'py>(
