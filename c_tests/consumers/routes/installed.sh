@@ -18,7 +18,7 @@ prints "^simtick $version$" "$prefix/bin/simtick" --version
 prints "soname: \[libsimtick.so.$major\]" readelf -d "$lib/libsimtick.so"
 test -z "$(nm -D --defined-only -j "$lib/libsimtick.so" | grep -v ^simtick_)"
 strip -o stripped.so "$lib/libsimtick.so"
-test "$(stat -c %s stripped.so)" -le $((768 * 1024))
+test "$(stat -c %s stripped.so)" -le $((640 * 1024))
 
 (cd built && cpack)
 prints "include/simtick.hpp" tar -tf built/simtick-"$version"-*.tar.gz
