@@ -67,10 +67,17 @@ impl Steer {
             Self::SetSpeed(speed) => simtick_control_set_speed(control, speed),
             Self::ResetStatistics => simtick_control_reset_statistics(control),
             Self::ReadTrace(cursor) => read_trace(|records, capacity, count| {
-                let cursor = Some(&mut cursor.get());
+                let cursor = &mut cursor.get();
                 // SAFETY: there is room for `capacity` records.
                 unsafe {
-                    simtick_control_read_trace(control, cursor, records, capacity, count, None)
+                    simtick_control_read_trace(
+                        control,
+                        Some(cursor),
+                        records,
+                        capacity,
+                        count,
+                        None,
+                    )
                 }
             }),
         }

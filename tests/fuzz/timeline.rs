@@ -124,8 +124,8 @@ impl Joined {
                     simtick_pacer_finish(pacer, limit.map(Pair::time).as_ref());
                 }
                 PacerCall::TimeLeft(limit) => {
-                    let left = Some(&mut MaybeUninit::uninit());
-                    simtick_pacer_time_left(pacer, limit.map(Pair::time).as_ref(), left);
+                    let left = &mut MaybeUninit::uninit();
+                    simtick_pacer_time_left(pacer, limit.map(Pair::time).as_ref(), Some(left));
                 }
                 PacerCall::StartAt(reading) => _ = simtick_pacer_start_at(pacer, reading.time()),
                 PacerCall::Restart(time) => {
