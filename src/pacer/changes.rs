@@ -1,4 +1,4 @@
-//! The pacer's part in a change to its timeline: settling it, starting time, and measuring anew.
+//! The pacer's part in a change to its timeline: resolving it, starting time, and measuring anew.
 
 use std::time::SystemTime;
 
@@ -10,13 +10,13 @@ use crate::{Result, Time, sys};
 impl Pacer {
     /// Says whether the state may now be newer than the reading.
     #[inline(never)]
-    pub(super) fn settle_and_start(&mut self, now: Reading) -> Result<bool> {
+    pub(super) fn resolve_and_start(&mut self, now: Reading) -> Result<bool> {
         let (timeline, by_host) = (self.link.timeline(), self.clock.is_some().then_some(now.clock));
-        let settles = self.state.needs_settling(now.clock);
-        if settles {
-            timeline.settle(by_host)?;
+        let resolves = self.state.needs_resolving(now.clock);
+        if resolves {
+            timeline.resolve(by_host)?;
         }
-        let follower = self.member.as_ref().map(|member| &member.follower);
+        let follower = self.participant.as_ref().map(|participant| &participant.follower);
         let offset = || calendar_offset() + (now.clock - Instant::from_nanos(now.real));
         let started = timeline.write(&mut |state: &mut State| match follower {
             None => state.start(now.clock, offset),
@@ -26,11 +26,11 @@ impl Pacer {
                     && state.start(timeline.clock(state.clock), offset)
             }
         })?;
-        if follower.is_some() && (settles || started) {
+        if follower.is_some() && (resolves || started) {
             timeline.wake();
         }
         self.refresh_state();
-        Ok(by_host.is_none() && (settles || started && self.member.is_some()))
+        Ok(by_host.is_none() && (resolves || started && self.participant.is_some()))
     }
 
     /// Follows a start, a change of rate or a reset of the statistics.

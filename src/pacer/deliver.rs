@@ -23,7 +23,8 @@ impl Pacer {
         may_call_host: bool,
         is_poll: bool,
     ) -> Result<Option<Step>> {
-        let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, now.clock);
+        let at =
+            Situation::of(&self.state, &self.link.slots, &self.participant, self.limit, now.clock);
         let delivery = self.planner.delivery(choice, at, may_call_host)?;
         if self.planner.overrun.looks_ahead()
             && self.planner.sequence.is_custom()
@@ -38,7 +39,7 @@ impl Pacer {
     #[inline(always)]
     pub(super) fn can_prepare(&self) -> bool {
         matches!(self.state.line.rate, Rate::Finite(_))
-            && (self.clock.is_none() && self.member.is_none() && self.descriptor.is_none())
+            && (self.clock.is_none() && self.participant.is_none() && self.descriptor.is_none())
     }
 
     /// Leaves as little as possible for after the deadline, when the caches are cold from the sleep.
@@ -48,7 +49,7 @@ impl Pacer {
         let (Timing::Deadline(due), true) = (choice.timing, self.can_prepare()) else {
             return Ok(None);
         };
-        let at = Situation::of(&self.state, &self.link.slots, &self.member, self.limit, due);
+        let at = Situation::of(&self.state, &self.link.slots, &self.participant, self.limit, due);
         let delivery = self.planner.delivery(choice, at, true)?;
         // The overrun policy may change the step once the one after it is due too.
         let holds_until = match delivery.next {
@@ -84,7 +85,8 @@ impl Pacer {
             self.stats.record_lag(lag, step.time, step.overrun);
         }
         self.stats.record(step.time, step.cause, now.clock, &self.state);
-        let held_by = self.member.as_mut().map_or(0, |member| member.take_holder(now.real));
+        let held_by =
+            self.participant.as_mut().map_or(0, |participant| participant.take_holder(now.real));
         if self.link.trace().is_some() {
             self.tracer.begin(&delivery, now.clock, held_by, &self.state);
         }
@@ -96,7 +98,7 @@ impl Pacer {
         }
         if self.descriptor.is_some() {
             self.arm_after_step(now, step.cause == Cause::Limit, is_poll);
-        } else if self.state.line.rate == Rate::Infinite && self.member.is_none() {
+        } else if self.state.line.rate == Rate::Infinite && self.participant.is_none() {
             self.begin_unclocked(now.real);
         }
         self.stats.publish(self.link.port());
@@ -108,17 +110,17 @@ impl Pacer {
     fn commit(&mut self, delivery: &Delivery) -> bool {
         let (link, progress) = (&self.link, delivery.progress());
         let ticks = self.stats.figures.ticks + u64::from(delivery.step.source == Source::Tick);
-        if let Some(member) = &mut self.member
-            && !member.follower.claim(progress)
+        if let Some(participant) = &mut self.participant
+            && !participant.follower.claim(progress)
         {
             return false;
         }
         let is_overtaken =
             || link.port().scheduled.earliest().is_some_and(|sent| sent <= progress.time);
         let is_official = link.gate.commit(gate_words(progress, ticks), is_overtaken);
-        match &mut self.member {
-            Some(member) if is_official => member.follower.confirm(progress),
-            Some(member) => member.follower.withdraw(),
+        match &mut self.participant {
+            Some(participant) if is_official => participant.follower.confirm(progress),
+            Some(participant) => participant.follower.withdraw(),
             None => {}
         }
         is_official
@@ -153,7 +155,7 @@ impl Pacer {
             #[inline(always)]
             |progress, is_tick| {
                 let ticks = ticks + u64::from(is_tick);
-                state.is_before_stop(progress.time)
+                state.is_before_breakpoint(progress.time)
                     && link.timeline().version() == self.version
                     && link.gate.commit_if_quiet(gate_words(progress, ticks))
             },
@@ -168,7 +170,7 @@ impl Pacer {
     /// After a step. Runs grow while they are quick, so that slow steps are still measured often.
     #[inline(never)]
     fn begin_unclocked(&mut self, real: u64) {
-        let is_steady = self.state.phase == Phase::Running && !self.state.is_unsettled();
+        let is_steady = self.state.phase == Phase::Running && !self.state.is_unresolved();
         if is_steady && self.planner.is_plain() && self.link.trace().is_none() {
             let Unclocked { length, began, .. } = self.unclocked;
             let was_quick = real.wrapping_sub(began) < UNCLOCKED_NANOS;

@@ -72,7 +72,7 @@ impl Pacer {
         let began = self.descriptor.as_ref().and_then(|descriptor| descriptor.drain_began);
         // Others may be waiting for a pacer on a shared timeline to finish, and a custom ticker is
         // not asked before the host has dealt with the step. So those are called back at once.
-        let can_plan = self.member.is_none() && !self.planner.sequence.would_call_host();
+        let can_plan = self.participant.is_none() && !self.planner.sequence.would_call_host();
         let at =
             Situation { limit: self.limit.filter(|_| !was_limit), ..self.situation(now.clock) };
         self.arm_descriptor(now, can_plan.then(|| self.planner.decide(at).wait()).flatten());
@@ -94,7 +94,9 @@ impl Pacer {
     fn arm_for(&mut self, now: Reading, wait: Wait) {
         let (deadline, is_held) =
             (self.real_deadline(now, wait).min(self.next_check(now)), matches!(wait, Wait::Held));
-        self.member.iter().for_each(|member| member.follower.stop_asking_to_be_woken());
+        self.participant
+            .iter()
+            .for_each(|participant| participant.follower.stop_asking_to_be_woken());
         self.arm(deadline, now.real);
         if self.has_news() || is_held && !self.stays_held() {
             self.make_readable();

@@ -11,8 +11,8 @@ mod descriptor;
 mod link;
 #[cfg(all(test, simtick_loom))]
 mod loom_tests;
-mod member;
 mod observe;
+mod participant;
 mod plan;
 mod run;
 mod settings;
@@ -37,7 +37,7 @@ use std::fmt;
 
 use descriptor::Descriptor;
 use link::{Home, Link};
-use member::Member;
+use participant::Participant;
 use plan::Planner;
 use stats::Stats;
 use trace::Tracer;
@@ -80,7 +80,7 @@ pub struct Pacer {
     /// None for the monotonic clock.
     clock: Option<HostClock>,
     /// None on a private timeline.
-    member: Option<Member>,
+    participant: Option<Participant>,
     /// None until the host asks for it.
     descriptor: Option<Descriptor>,
     tracer: Tracer,
@@ -122,14 +122,14 @@ impl Pacer {
     fn assemble(
         ticker: Option<AnyTicker>,
         capacity: usize,
-        find_home: impl FnOnce() -> Result<(Home, Option<Member>, Time)>,
+        find_home: impl FnOnce() -> Result<(Home, Option<Participant>, Time)>,
     ) -> Result<Self> {
         if !(1..=Self::MAX_INBOX).contains(&capacity) {
             return Err(Error::Argument);
         }
         let (mut planner, mut stats) = (Planner::new(ticker, capacity)?, Stats::new()?);
         let slots = crate::sync::Slots::new(capacity as u32)?;
-        let (home, member, start) = find_home()?;
+        let (home, participant, start) = find_home()?;
         let link = heap::shared(Link::new(home, slots, start))?;
         planner.restart(start);
         stats.follow_resets(link.port());
@@ -149,7 +149,7 @@ impl Pacer {
             unclocked: Unclocked::default(),
             waiter: Waiter::new(),
             clock: None,
-            member,
+            participant,
             descriptor: None,
             tracer: Tracer::new(&state),
         })
@@ -172,10 +172,17 @@ impl Pacer {
         self.link.check_process()
     }
 
+    #[inline(always)]
+    fn is_observer(&self) -> bool {
+        self.participant.as_ref().is_some_and(|participant| participant.follower.rank.is_observer())
+    }
+
     /// The restart that this pacer's time belongs to.
     #[inline(always)]
     fn generation(&self) -> u64 {
-        self.member.as_ref().map_or(self.state.generation, |member| member.follower.generation())
+        self.participant
+            .as_ref()
+            .map_or(self.state.generation, |participant| participant.follower.generation())
     }
 }
 

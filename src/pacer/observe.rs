@@ -25,8 +25,8 @@ impl Pacer {
         limit: Option<Time>,
         known: Option<Reading>,
     ) -> Result<(Reading, bool)> {
-        if let Some(member) = &mut self.member {
-            member.follower.note_interrupts();
+        if let Some(participant) = &mut self.participant {
+            participant.follower.note_interrupts();
         }
         // The news comes first, so that none of it is from after the reading.
         let has_mail = self.has_mail();
@@ -53,13 +53,17 @@ impl Pacer {
             self.tracer.end(self.link.trace(), now.clock);
         }
         // A lone pacer's last step has mostly announced this one.
-        if has_mail || self.member.is_some() || self.next == Next::Unknown || limit != self.limit {
+        if has_mail
+            || self.participant.is_some()
+            || self.next == Next::Unknown
+            || limit != self.limit
+        {
             self.limit = limit;
             let next = self.planner.sequence.next(limit);
             is_stale |= self.announce(next, Stage::Asking);
         }
-        if self.state.needs_settling(now.clock) || self.state.awaits_start() {
-            is_stale |= self.settle_and_start(now)?;
+        if self.state.needs_resolving(now.clock) || self.state.awaits_start() {
+            is_stale |= self.resolve_and_start(now)?;
         }
         let was_reset = self.stats.follow_resets(self.link.port());
         if was_reset || self.counts != self.state.counts {
@@ -73,7 +77,7 @@ impl Pacer {
     pub(super) fn has_news(&self) -> bool {
         self.has_mail()
             || self.link.timeline().version() != self.version
-            || self.member.as_ref().is_some_and(|member| member.follower.has_halt())
+            || self.participant.as_ref().is_some_and(|participant| participant.follower.has_halt())
     }
 
     #[inline(always)]
@@ -106,8 +110,8 @@ impl Pacer {
     /// Publishes the next step. Says whether that took a system call.
     #[inline(always)]
     pub(super) fn announce(&mut self, next: Next, stage: Stage) -> bool {
-        let woke = match &mut self.member {
-            Some(member) => member.follower.publish(next, stage),
+        let woke = match &mut self.participant {
+            Some(participant) => participant.follower.publish(next, stage),
             None if next == self.next => false,
             None => {
                 let progress = Progress { time: self.time(), next };
@@ -123,13 +127,19 @@ impl Pacer {
     #[inline(always)]
     pub(super) fn forget_filed(&self) -> bool {
         self.link.port().scheduled.keys.forget()
-            && self.member.as_ref().is_some_and(|member| member.follower.release())
+            && self
+                .participant
+                .as_ref()
+                .is_some_and(|participant| participant.follower.wake_unheld())
     }
 
     /// Publishes the next step after a change outside a wait. One that was unknown stays so.
     #[inline(never)]
     pub(super) fn announce_again(&mut self) {
-        let stage = self.member.as_ref().map_or(Stage::Working, |member| member.follower.stage());
+        let stage = self
+            .participant
+            .as_ref()
+            .map_or(Stage::Working, |participant| participant.follower.stage());
         let next = if self.next == Next::Unknown {
             self.next
         } else {
@@ -151,6 +161,9 @@ impl Pacer {
         if state.counts.changes != self.state.counts.changes {
             let generation = self.generation();
             self.planner.leave_line(&self.state, generation, self.limit);
+        }
+        if state.awaits_start() && !self.state.awaits_start() {
+            self.stats.time_load_from(state.paced);
         }
         (self.version, self.state) = (version, state);
     }

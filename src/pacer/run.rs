@@ -176,7 +176,9 @@ impl Pacer {
 
     #[cold]
     fn report_loss(&mut self) -> Outcome {
-        self.member.iter_mut().for_each(|member| member.follower.report_loss(&self.state));
+        self.participant
+            .iter_mut()
+            .for_each(|participant| participant.follower.report_loss(&self.state));
         self.report(Outcome::Lost)
     }
 
@@ -190,7 +192,8 @@ impl Pacer {
     /// Whether there is a halt. If so the last step is finished, and the halt can now be cleared.
     #[inline(always)]
     fn report_halt(&mut self, limit: Option<Time>) -> bool {
-        let of_timeline = self.member.as_mut().is_some_and(|member| member.follower.report_halt());
+        let of_timeline =
+            self.participant.as_mut().is_some_and(|participant| participant.follower.report_halt());
         let is_halted = self.link.gate.acknowledge_halt() | of_timeline;
         if is_halted {
             self.finish_halted(limit);
@@ -202,8 +205,8 @@ impl Pacer {
     fn finish_halted(&mut self, limit: Option<Time>) {
         self.stats.stop_timing();
         self.end_traced_step();
-        if let Some(member) = &mut self.member {
-            member.clear_hold();
+        if let Some(participant) = &mut self.participant {
+            participant.clear_hold();
             self.limit = limit.filter(|&limit| limit >= self.time());
             self.file_mail();
             let next = self.planner.sequence.next(self.limit);
@@ -217,7 +220,10 @@ impl Pacer {
     #[inline]
     pub(super) fn is_told_of_halt(&self) -> bool {
         self.link.gate.is_acknowledged()
-            || self.member.as_ref().is_some_and(|member| member.follower.is_told_of_halt())
+            || self
+                .participant
+                .as_ref()
+                .is_some_and(|participant| participant.follower.is_told_of_halt())
     }
 }
 

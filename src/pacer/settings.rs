@@ -16,7 +16,7 @@ impl Pacer {
     /// [`Error::Closed`] for an observer whose run is over.
     pub fn start_at(&mut self, reading: Time) -> Result<()> {
         let start = Start::Reading(Instant::from(reading) - self.link.clock_offset());
-        self.untie(Request::StartAt(start, self.time(), self.generation()))
+        self.unanchor(Request::StartAt(start, self.time(), self.generation()))
     }
 
     /// Says which calendar instant, as Unix time, the current time belongs to. The next wait
@@ -25,7 +25,7 @@ impl Pacer {
     /// # Errors
     /// [`Error::Closed`] for an observer whose run is over.
     pub fn start_at_utc(&mut self, unix_time: Time) -> Result<()> {
-        self.untie(Request::StartAt(
+        self.unanchor(Request::StartAt(
             Start::Calendar(unix_time.into()),
             self.time(),
             self.generation(),
@@ -38,11 +38,11 @@ impl Pacer {
     /// [`Error::Unsupported`] on a shared timeline, and [`Error::Memory`].
     pub fn set_clock(&mut self, clock: impl Clock + Send + 'static) -> Result<()> {
         self.link.check_process()?;
-        if self.member.is_some() {
+        if self.participant.is_some() {
             return Err(Error::Unsupported);
         }
         self.clock = Some(HostClock::new(heap::boxed(clock)?));
-        self.untie(Request::HostClock(self.time()))
+        self.unanchor(Request::HostClock(self.time()))
     }
 
     /// Sets the time, anchors anew at the next wait, and clears a halt that a wait has reported.
@@ -73,8 +73,8 @@ impl Pacer {
     pub fn clear_halt(&mut self) -> Result<()> {
         self.link.check_process()?;
         self.link.gate.clear_halt();
-        if let Some(member) = &self.member {
-            member.follower.clear_halt();
+        if let Some(participant) = &self.participant {
+            participant.follower.clear_halt();
         }
         self.make_readable();
         Ok(())
@@ -90,8 +90,8 @@ impl Pacer {
         self.end_unclocked();
         self.file_mail();
         let cancelled = self.planner.sequence.agenda.cancel(&self.link.slots, token);
-        if let (Some(member), true) = (&mut self.member, cancelled > 0) {
-            member.clear_hold();
+        if let (Some(participant), true) = (&mut self.participant, cancelled > 0) {
+            participant.clear_hold();
         }
         self.announce_again();
         self.make_readable();
@@ -122,9 +122,7 @@ impl Pacer {
     #[inline]
     pub fn set_overrun(&mut self, policy: Overrun) -> Result<()> {
         self.link.check_process()?;
-        let is_observer =
-            self.member.as_ref().is_some_and(|member| member.follower.rank.is_observer());
-        if is_observer && matches!(policy, Overrun::Slip(_)) {
+        if self.is_observer() && matches!(policy, Overrun::Slip(_)) {
             return Err(Error::Unsupported);
         }
         self.planner.overrun = policy;
@@ -152,8 +150,8 @@ impl Pacer {
         Ok(())
     }
 
-    /// Makes a request that unties the current time from the clock until the next wait.
-    fn untie(&mut self, request: Request) -> Result<()> {
+    /// Makes a request that unanchors the current time until the next wait.
+    fn unanchor(&mut self, request: Request) -> Result<()> {
         self.link.check_process()?;
         self.end_unclocked();
         self.link.timeline().steer(request)?;
@@ -179,9 +177,9 @@ impl Pacer {
         }
         self.planner.restart(time);
         self.next = Next::Unknown;
-        if let Some(member) = &mut self.member {
-            member.take_holder(0);
-            member.follower.begin(time, self.state.generation);
+        if let Some(participant) = &mut self.participant {
+            participant.take_holder(0);
+            participant.follower.begin(time, self.state.generation);
         }
         self.forget_filed();
         self.stats.restart(time);

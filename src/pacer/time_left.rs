@@ -18,7 +18,7 @@ impl Pacer {
     /// # Errors
     /// As for [`wait`](Self::wait).
     pub fn time_left(&mut self, limit: Option<Time>) -> Result<Option<Duration>> {
-        let follower = self.member.as_ref().map(|member| &member.follower);
+        let follower = self.participant.as_ref().map(|participant| &participant.follower);
         if self.link.check()?
             || follower
                 .is_some_and(|follower| follower.has_halt() || follower.stage() == Stage::Arriving)
@@ -29,37 +29,37 @@ impl Pacer {
         let sent = self.link.port().scheduled.earliest().map(|sent| sent.max(self.time()));
         let next = earlier(self.planner.sequence.peek(limit)?, sent);
         let is_current = self.link.timeline().version() == self.version;
-        if is_current && !self.state.is_unsettled() && !self.state.awaits_start() {
+        if is_current && !self.state.is_unresolved() && !self.state.awaits_start() {
             let clock = self.read_clock()?.clock;
             return Ok(self.left_under(&self.state, clock, next));
         }
         self.time_left_after_news(next)
     }
 
-    /// Works on a copy of the state, settled as the next wait would settle it.
+    /// Works on a copy of the state, resolved as the next wait would resolve it.
     #[inline(never)]
     fn time_left_after_news(&mut self, next: Option<Time>) -> Result<Option<Duration>> {
         let (_, mut state) = self.link.timeline().read();
         if state.awaits_start() {
-            let follower = self.member.as_ref().map(|member| &member.follower);
+            let follower = self.participant.as_ref().map(|participant| &participant.follower);
             return Ok((!follower.is_some_and(|follower| follower.awaits_others(&state)))
                 .then_some(Duration::ZERO));
         }
         let clock = self.read_clock()?.clock;
         let mut extent = self.link.timeline().extent(&state);
-        if self.member.is_none() {
+        if self.participant.is_none() {
             let progress =
                 Progress { time: self.time(), next: next.map_or(Next::Nothing, Next::At) };
             extent = Extent { reported: extent.reported, ..Extent::EMPTY };
             extent.add_member(progress, None, Duration::ZERO);
         }
-        state.settle(clock, &extent);
+        state.resolve(clock, &extent);
         Ok(self.left_under(&state, clock, next))
     }
 
     #[inline(always)]
     fn left_under(&self, state: &State, clock: Instant, next: Option<Time>) -> Option<Duration> {
-        let at = Situation::of(state, &self.link.slots, &self.member, None, clock);
+        let at = Situation::of(state, &self.link.slots, &self.participant, None, clock);
         let is_injected =
             self.planner.sequence.agenda.has_injected() || self.link.gate.has(Flag::Unkeyed);
         let timing = next.map(|next| at.timing(next));

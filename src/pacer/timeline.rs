@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::link::Home;
-use super::member::Member;
+use super::participant::Participant;
 use super::stats::{Snapshot, snapshot_of_place};
 use super::trace::{self, TraceRecord};
 use super::{Control, Pacer};
@@ -158,7 +158,7 @@ impl Timeline {
                 Home::Shared { shared: self.shared.clone(), place: follower.place },
                 follower.time(),
             );
-            Ok((home, Some(Member::new(follower)), start))
+            Ok((home, Some(Participant::new(follower)), start))
         })
     }
 

@@ -233,9 +233,13 @@ pub(super) fn read(
     most: usize,
 ) -> u64 {
     let (end, mut missed) = (records.end.min(ring.written()), 0u64);
-    for _ in 0..most {
+    for given in 0..most {
         let wanted = records.start.saturating_add(*cursor);
         let Some((index, words)) = ring.read_from(wanted).filter(|_| wanted < end) else { break };
+        // What was missed comes before all that a call returns, so a later gap is the next call's.
+        if given > 0 && index != wanted {
+            break;
+        }
         missed = missed.saturating_add(index.min(end) - wanted);
         *cursor = (index + 1).min(end) - records.start;
         if index < end {

@@ -36,9 +36,9 @@ impl HighWater {
     pub fn read(&self, epoch: u64) -> Level {
         // Pairs with the exchange in `raise`. It is read first, so it is of this base or an older one.
         let word = self.rise.load(SeqCst);
-        let (version, [base_epoch, low, high]) = self.base.read();
+        let (version, words) = self.base.read();
         let at_base = Register::<3>::writes_at(version) << RISE_BITS;
-        let base = (base_epoch == epoch).then_some(u128::from(high) << 64 | u128::from(low));
+        let base = base_in(words, epoch);
         let rise = if word & !RISE_MASK == at_base { word & RISE_MASK } else { 0 };
         let value = base.map_or(0, |base| base.saturating_add(rise.into()));
         Level { value, epoch, base, words: [word, at_base] }
@@ -63,23 +63,34 @@ impl HighWater {
                 sys::after_update();
                 Ok(raised.is_ok())
             }
-            _ => self.rebase(from.epoch, from.base, to, writer, &is_current).map(|()| false),
+            _ => self.rebase(from, to, writer, &is_current),
         }
     }
 
     #[cold]
     fn rebase(
         &self,
-        epoch: u64,
-        from: Option<u128>,
+        from: Level,
         to: u128,
         writer: &impl Writer,
         is_current: &dyn Fn() -> bool,
-    ) -> Result<()> {
-        let move_base = |[base_epoch, low, high]: [u64; 3]| {
-            let base = (base_epoch == epoch).then_some(u128::from(high) << 64 | u128::from(low));
-            (base == from && is_current()).then_some([epoch, to as u64, (to >> 64) as u64])
-        };
-        self.base.update(writer, move_base).map(drop)
+    ) -> Result<bool> {
+        let moved = self.base.update(writer, |words| {
+            (base_in(words, from.epoch) == from.base && is_current()).then_some([
+                from.epoch,
+                to as u64,
+                (to >> 64) as u64,
+            ])
+        })?;
+        if moved {
+            // That makes the word out of date, but not so old that its number could come round again.
+            let _ = self.rise.compare_exchange(from.words[0], from.words[1], SeqCst, Relaxed);
+        }
+        Ok(moved)
     }
+}
+
+#[inline(always)]
+fn base_in([base_epoch, low, high]: [u64; 3], epoch: u64) -> Option<u128> {
+    (base_epoch == epoch).then_some(u128::from(high) << 64 | u128::from(low))
 }

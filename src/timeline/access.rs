@@ -115,7 +115,7 @@ impl<'a> TimelineRef<'a> {
         };
         match Summary::from_words(words) {
             Some(summary) => summary,
-            None => self.summary_at_stop(),
+            None => self.summary_at_breakpoint(),
         }
     }
 }

@@ -27,12 +27,16 @@ impl TimelineRef<'_> {
     pub(super) fn look(self) -> Result<(Time, bool)> {
         loop {
             let (version, mut state) = self.read();
-            if state.is_unsettled() && self.settle_for_anybody(&state)? {
+            if state.is_unresolved() && self.resolve_for_anybody(&state)? {
                 continue;
             }
             let clock = self.clock(state.clock);
-            if state.stop.is_some() {
-                state.reach_stop(clock, &self.extent(&state));
+            let is_reached =
+                state.breakpoint.is_some() && state.reach_breakpoint(clock, &self.extent(&state));
+            // A joiner or an event could otherwise take the cut back to before the answer.
+            if is_reached && state.roster.is_some() {
+                self.write_down_breakpoint()?;
+                continue;
             }
             if let Some((now, has_moved)) = self.report_now(version, &state, clock)? {
                 return Ok((now, has_moved && !state.has_ended()));
@@ -97,14 +101,14 @@ impl TimelineRef<'_> {
     pub fn current(self) -> (State, Instant) {
         let (_, mut state) = self.read();
         let clock = self.clock(state.clock);
-        if state.stop.is_some() {
-            state.reach_stop(clock, &self.extent(&state));
+        if state.breakpoint.is_some() {
+            state.reach_breakpoint(clock, &self.extent(&state));
         }
         (state, clock)
     }
 
     #[cold]
-    pub(super) fn summary_at_stop(self) -> Summary {
+    pub(super) fn summary_at_breakpoint(self) -> Summary {
         Summary::of(&self.current().0)
     }
 }

@@ -18,10 +18,10 @@ pub(crate) struct State {
     pub change: Option<Change>,
     /// The single steps that are left in this pause.
     pub steps: u64,
-    /// Where to pause.
-    pub stop: Option<Time>,
-    /// A stop that is not yet known to lie ahead of every step.
-    pub proposed_stop: Option<Time>,
+    /// Where `pause_at` pauses.
+    pub breakpoint: Option<Time>,
+    /// A breakpoint that is not yet known to lie ahead of every step.
+    pub proposed_breakpoint: Option<Time>,
     /// Counts the restarts.
     pub generation: u64,
     pub counts: Counts,
@@ -37,7 +37,7 @@ pub(crate) struct State {
 pub(crate) enum Phase {
     /// Time stands at the start or a restart, until the members have asked for a step.
     Gathering(Start),
-    /// Time has been untied from the clock, until any pacer asks for a step.
+    /// Time has been unanchored, until any pacer asks for a step.
     Anchoring(Start),
     /// The anchor was still to come when it was set. Even infinite speed waits for it.
     Countdown,
@@ -111,8 +111,8 @@ impl State {
             paused: false,
             change: None,
             steps: 0,
-            stop: None,
-            proposed_stop: None,
+            breakpoint: None,
+            proposed_breakpoint: None,
             generation: 0,
             counts: Counts::default(),
             paced: 0,
@@ -133,9 +133,9 @@ impl State {
 
     /// Whether a request still depends on how far the pacers have got, or on the host's clock.
     #[inline]
-    pub fn is_unsettled(&self) -> bool {
+    pub fn is_unresolved(&self) -> bool {
         self.change.is_some()
-            || self.proposed_stop.is_some()
+            || self.proposed_breakpoint.is_some()
             || matches!(self.phase, Phase::Restarting | Phase::Ending)
     }
 

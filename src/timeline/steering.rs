@@ -29,19 +29,19 @@ impl TimelineRef<'_> {
         Ok(())
     }
 
-    /// Makes a request, settles it as far as any thread can, and wakes the pacers.
+    /// Makes a request, resolves it as far as any thread can, and wakes the pacers.
     #[inline(never)]
     pub fn steer(self, request: Request) -> Result<()> {
-        let (mut ended, mut unsettled) = (false, false);
+        let (mut ended, mut unresolved) = (false, false);
         let written = self.write(&mut |state| {
             ended = state.has_ended();
-            let reached = state.stop.is_some() && self.reach_stop(state);
+            let reached = state.breakpoint.is_some() && self.reach_breakpoint(state);
             let changed = !ended && self.apply(state, request);
-            unsettled = state.is_unsettled();
+            unresolved = state.is_unresolved();
             changed || reached
         })?;
-        if unsettled {
-            self.settle_for_anybody(&self.read().1)?;
+        if unresolved {
+            self.resolve_for_anybody(&self.read().1)?;
         }
         self.conclude(request, written);
         if ended { Err(Error::Closed) } else { Ok(()) }
@@ -75,23 +75,33 @@ impl TimelineRef<'_> {
         if time < self.look()?.0 {
             return Err(Error::Past);
         }
-        self.steer(Request::Stop(time))?;
+        self.steer(Request::PauseAt(time))?;
         // A step may have passed it meanwhile, and then it was not accepted.
-        let is_set = self.read().1.stop == Some(time);
+        let is_set = self.read().1.breakpoint == Some(time);
         if is_set || self.look()?.0 <= time { Ok(()) } else { Err(Error::Past) }
+    }
+
+    /// Writes down a breakpoint that has been reached, so that the observers get their steps up to it.
+    #[cold]
+    pub fn write_down_breakpoint(self) -> Result<bool> {
+        let is_reached = self.write(&mut |state| self.reach_breakpoint(state))?;
+        if let (true, Self::Shared(_)) = (is_reached, self) {
+            self.wake();
+        }
+        Ok(is_reached)
     }
 
     /// For a state that is being written.
     #[inline(never)]
-    pub fn reach_stop(self, state: &mut State) -> bool {
+    fn reach_breakpoint(self, state: &mut State) -> bool {
         let clock = self.clock(state.clock);
-        state.reach_stop(clock, &self.extent(state))
+        state.reach_breakpoint(clock, &self.extent(state))
     }
 
-    /// Whoever finds a request unsettled completes it, so one whose sender is stopped or killed
+    /// Whoever finds a request unresolved completes it, so one whose sender is stopped or killed
     /// holds up nobody. `reading` is the host's clock, if that is the timeline's.
     #[inline(never)]
-    pub fn settle(self, reading: Option<Instant>) -> Result<()> {
+    pub fn resolve(self, reading: Option<Instant>) -> Result<()> {
         self.write(&mut |state| {
             let before = *state;
             if reading.is_none() {
@@ -100,8 +110,8 @@ impl TimelineRef<'_> {
             let clock = reading.unwrap_or_else(|| self.clock(state.clock));
             let extent = self.extent(state);
             match (state.clock, reading) {
-                (ClockKind::Host, None) => state.settle_stop(&extent),
-                _ => state.settle(clock, &extent),
+                (ClockKind::Host, None) => state.resolve_breakpoint(&extent),
+                _ => state.resolve(clock, &extent),
             }
             *state != before
         })
@@ -110,8 +120,8 @@ impl TimelineRef<'_> {
 
     /// False if only the pacer can, with a reading of the host's clock.
     #[inline(always)]
-    pub(super) fn settle_for_anybody(self, state: &State) -> Result<bool> {
-        let can = state.clock == ClockKind::Monotonic || state.proposed_stop.is_some();
-        if can { self.settle(None).map(|()| true) } else { Ok(false) }
+    pub(super) fn resolve_for_anybody(self, state: &State) -> Result<bool> {
+        let can = state.clock == ClockKind::Monotonic || state.proposed_breakpoint.is_some();
+        if can { self.resolve(None).map(|()| true) } else { Ok(false) }
     }
 }

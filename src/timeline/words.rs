@@ -14,8 +14,8 @@ pub(super) const ROSTER_WORDS: usize = 9;
 const CHANGE_SHIFT: u32 = 4;
 const PAUSED: u64 = 1 << 6;
 const HOST_CLOCK: u64 = 1 << 7;
-/// A stop or a proposed one.
-const HAS_STOP: u64 = 1 << 8;
+/// A breakpoint or a proposed one.
+const HAS_BREAKPOINT: u64 = 1 << 8;
 const GENERATION_SHIFT: u32 = 9;
 
 const GATHERING: u64 = 0;
@@ -36,12 +36,12 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    /// None if there is a stop, which may have been reached.
+    /// None if there is a breakpoint, which may have been reached.
     #[inline(always)]
     pub(super) fn from_words([flags, speed, forgiven]: [u64; 3]) -> Option<Self> {
         let started = !matches!(flags & 15, GATHERING..ANCHORING | RESTARTING);
         let paused = flags & PAUSED != 0;
-        (flags & HAS_STOP == 0).then(|| Self {
+        (flags & HAS_BREAKPOINT == 0).then(|| Self {
             speed: speed_from(speed),
             paused,
             started,
@@ -79,12 +79,14 @@ impl State {
             | self.change.map_or(0, |change| change as u64 + 1) << CHANGE_SHIFT
             | (u64::from(self.paused) * PAUSED)
             | (u64::from(self.clock == ClockKind::Host) * HOST_CLOCK)
-            | (u64::from(self.stop.is_some() || self.proposed_stop.is_some()) * HAS_STOP)
+            | (u64::from(self.breakpoint.is_some() || self.proposed_breakpoint.is_some())
+                * HAS_BREAKPOINT)
             | self.generation << GENERATION_SHIFT;
         let Counts { changes, pauses, starts } = self.counts;
         let (anchor, start) = (instant_to_words(self.line.anchor), instant_to_words(start));
         let position = split(self.line.position.0);
-        let (stop, proposed) = (time_to_words(self.stop), time_to_words(self.proposed_stop));
+        let (breakpoint, proposed) =
+            (time_to_words(self.breakpoint), time_to_words(self.proposed_breakpoint));
         [
             flags,
             self.speed.get().to_bits(),
@@ -99,8 +101,8 @@ impl State {
             self.paced,
             start[0],
             start[1],
-            stop[0],
-            stop[1],
+            breakpoint[0],
+            breakpoint[1],
             proposed[0],
             proposed[1],
         ]
@@ -141,8 +143,8 @@ impl State {
                 _ => Some(Change::Pause),
             },
             steps: words[9],
-            stop: time_from_words(pair(13)),
-            proposed_stop: time_from_words(pair(15)),
+            breakpoint: time_from_words(pair(13)),
+            proposed_breakpoint: time_from_words(pair(15)),
             generation: flags >> GENERATION_SHIFT,
             counts: Counts {
                 changes: words[8] as u32,
@@ -155,7 +157,7 @@ impl State {
         }
     }
 
-    /// A private state that runs by the monotonic clock, with no stop and nothing to settle. Knowing
+    /// A private state that runs by the monotonic clock, with no breakpoint and nothing to resolve. Knowing
     /// so much, the compiler leaves out most of the rules.
     #[inline(always)]
     pub(super) fn from_plain_words(mut words: [u64; STATE_WORDS]) -> Option<Self> {
@@ -165,7 +167,7 @@ impl State {
         }
         words[0] = words[0] & free | RUNNING;
         let state = Self::from_words(&words, None);
-        Some(Self { phase: Phase::Running, stop: None, proposed_stop: None, ..state })
+        Some(Self { phase: Phase::Running, breakpoint: None, proposed_breakpoint: None, ..state })
     }
 
     pub(super) fn to_shared_words(self) -> [u64; STATE_WORDS + ROSTER_WORDS] {
@@ -234,7 +236,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_words_give_a_state_that_survives_the_trip_and_settles() {
+    fn any_words_give_a_state_that_survives_the_trip_and_resolves() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let words = std::array::from_fn(|_| random.u64(..) >> (random.u32(..3) * 31));
@@ -244,8 +246,8 @@ mod tests {
             if let Some(summary) = Summary::from_words([flags, speed, forgiven]) {
                 assert_eq!(format!("{summary:?}"), format!("{:?}", Summary::of(&state)));
             }
-            state.settle(Instant::from_nanos(random.u64(..)), &crate::timeline::Extent::EMPTY);
-            assert!(!state.is_unsettled());
+            state.resolve(Instant::from_nanos(random.u64(..)), &crate::timeline::Extent::EMPTY);
+            assert!(!state.is_unresolved());
         }
     }
 }

@@ -89,7 +89,7 @@ pub(in crate::pacer) struct Agenda {
     undated: Option<SlotId>,
     /// The serial number of the next event.
     received: u64,
-    /// Injections before this serial number were sent before time was last untied from the clock.
+    /// Injections before this serial number were sent before time was last unanchored.
     dated_from: u64,
 }
 

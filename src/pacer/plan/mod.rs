@@ -18,7 +18,7 @@ pub(super) use sequence::Source;
 
 use sequence::Sequence;
 
-use super::member::Member;
+use super::participant::Participant;
 use crate::sync::Slots;
 use crate::timeline::{Follower, Instant, State, Timing};
 use crate::{AnyTicker, Result, Time};
@@ -54,11 +54,11 @@ impl<'a> Situation<'a> {
     pub fn of(
         state: &'a State,
         slots: &'a Slots,
-        member: &'a Option<Member>,
+        participant: &'a Option<Participant>,
         limit: Option<Time>,
         clock: Instant,
     ) -> Self {
-        let follower = member.as_ref().map(|member| &member.follower);
+        let follower = participant.as_ref().map(|participant| &participant.follower);
         let generation = follower.map_or(state.generation, Follower::generation);
         Self { state, generation, clock, limit, slots, follower }
     }
@@ -101,7 +101,7 @@ impl Planner {
         }
     }
 
-    /// For when time is untied from the clock.
+    /// For when time is unanchored.
     pub fn forget_clock(&mut self) {
         (self.asked, self.asked_before, self.cutoff) = (None, None, None);
         self.sequence.agenda.forget_dates();

@@ -33,7 +33,7 @@ impl Pacer {
         let deadline = self.real_deadline(now, wait);
         match wait {
             Wait::Barred => self.sleep(deadline.min(give_up)),
-            Wait::Idle if self.state.paused || self.state.stop.is_some() => {
+            Wait::Idle if self.state.paused || self.state.breakpoint.is_some() => {
                 self.sleep(deadline.min(give_up))
             }
             _ => self.sleep_before(now.real, deadline, give_up),
@@ -43,10 +43,10 @@ impl Pacer {
     /// When the wait's deadline comes by the monotonic clock, or the host's is to be read again.
     #[inline]
     pub(in crate::pacer) fn real_deadline(&mut self, now: Reading, wait: Wait) -> u64 {
-        let deadline = match (wait, self.state.stop, self.state.line.rate, &self.clock) {
+        let deadline = match (wait, self.state.breakpoint, self.state.line.rate, &self.clock) {
             (Wait::Until(deadline), ..) => deadline,
-            // Under the host's clock, only the pacer's readings can find that a stop is reached.
-            (_, Some(stop), Rate::Finite(_), Some(_)) => self.state.line.deadline(stop),
+            // Under the host's clock, only the pacer's readings can find that a breakpoint is reached.
+            (_, Some(breakpoint), Rate::Finite(_), Some(_)) => self.state.line.deadline(breakpoint),
             _ => return u64::MAX,
         };
         match &mut self.clock {
@@ -58,6 +58,6 @@ impl Pacer {
     /// When to look for deaths, by the monotonic clock.
     #[inline(always)]
     pub(in crate::pacer) fn next_check(&self, now: Reading) -> u64 {
-        self.member.as_ref().map_or(u64::MAX, |member| member.next_check(now.real))
+        self.participant.as_ref().map_or(u64::MAX, |participant| participant.next_check(now.real))
     }
 }

@@ -56,10 +56,10 @@ impl Pacer {
     /// Returns when the hold may be over, at news, or at `give_up`.
     #[inline(never)]
     pub(super) fn wait_for_turn(&mut self, now: u64, give_up: u64) {
-        let Some(member) = &self.member else { return };
-        let Some(hold) = member.hold() else { return };
-        let since = member.held_since().unwrap_or(now);
-        let spins = hold.is_by_order() && !member.follower.rank.is_observer();
+        let Some(participant) = &self.participant else { return };
+        let Some(hold) = participant.hold() else { return };
+        let since = participant.held_since().unwrap_or(now);
+        let spins = hold.is_by_order() && !participant.follower.rank.is_observer();
         if !(spins
             && self.waiter.mode != WaitMode::Sleep
             && self.spin_for_turn(hold, since, now, give_up))
@@ -73,11 +73,11 @@ impl Pacer {
     fn spin_for_turn(&mut self, mut hold: Hold, since: u64, mut now: u64, give_up: u64) -> bool {
         let (never_sleeps, mut is_first) = (self.waiter.mode == WaitMode::Spin, true);
         while now < give_up && !self.has_news() {
-            let Some(member) = &mut self.member else { return true };
+            let Some(participant) = &mut self.participant else { return true };
             let (processor, mut neighbour) = (sys::processor(), None);
             // The clock is read seldom, since a release must not have to wait for that.
             for _ in 0..64 {
-                neighbour = member.follower.find_neighbour(&mut hold, processor);
+                neighbour = participant.follower.find_neighbour(&mut hold, processor);
                 if hold.by == 0 {
                     return true;
                 } else if neighbour.is_some() {
@@ -86,7 +86,7 @@ impl Pacer {
             }
             let shares_core = neighbour.is_some();
             if std::mem::take(&mut is_first) {
-                member.neighbour = neighbour;
+                participant.neighbour = neighbour;
             }
             if shares_core && self.waiter.yielding.may_starve_holder(now) {
                 return false;
@@ -112,14 +112,16 @@ impl Pacer {
         let link = self.link.clone();
         let is_quiet = || !self.has_news() && self.stays_held();
         link.port().listener.signal.park(link.parker(), is_quiet, || timeout(give_up));
-        self.member.iter().for_each(|member| member.follower.stop_asking_to_be_woken());
+        self.participant
+            .iter()
+            .for_each(|participant| participant.follower.stop_asking_to_be_woken());
     }
 
     /// For a pacer that is listening. Whoever then answers its request to be woken also wakes it.
     pub(in crate::pacer) fn stays_held(&mut self) -> bool {
-        self.member.as_mut().is_some_and(|member| {
-            member.follower.ask_to_be_woken();
-            member.is_still_held(&self.state)
+        self.participant.as_mut().is_some_and(|participant| {
+            participant.follower.ask_to_be_woken();
+            participant.is_still_held(&self.state)
         })
     }
 }

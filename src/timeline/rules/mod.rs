@@ -1,10 +1,10 @@
 //! Every rule by which time moves. This code is handed clock readings, and touches nothing shared.
 //!
-//! A request is made in two parts: noting it, and settling it once a clock reading and the pacers'
+//! A request is made in two parts: noting it, and resolving it once a clock reading and the pacers'
 //! progress are at hand. Often one write does both. This file has the questions.
 
 mod requests;
-mod settling;
+mod resolving;
 
 pub(crate) use requests::Request;
 
@@ -76,15 +76,19 @@ impl State {
         };
         // A pacer announces a step before it checks that the step may still come.
         let cut = if self.has_cut() { self.line.position } else { Position::LAST };
-        self.up_to_stop(now).min(cut)
+        self.up_to_breakpoint(now).min(cut)
     }
 
     /// Where the clock alone puts the simulation, however far behind the pacers are.
     #[inline(always)]
     pub fn clock_time(&self, clock: Instant) -> Time {
         let line = &self.line;
-        self.up_to_stop(if self.awaits_start() { line.position } else { line.position_at(clock) })
-            .time()
+        self.up_to_breakpoint(if self.awaits_start() {
+            line.position
+        } else {
+            line.position_at(clock)
+        })
+        .time()
     }
 
     /// For a pacer that is in that generation.
@@ -97,7 +101,7 @@ impl State {
                 Timing::Barred
             };
         }
-        if self.awaits_start() || !self.is_before_stop(time) {
+        if self.awaits_start() || !self.is_before_breakpoint(time) {
             return Timing::Barred;
         }
         match self.line.rate {
@@ -114,8 +118,8 @@ impl State {
 
     /// Or at it.
     #[inline(always)]
-    pub fn is_before_stop(&self, time: Time) -> bool {
-        self.stop.is_none_or(|stop| time <= stop)
+    pub fn is_before_breakpoint(&self, time: Time) -> bool {
+        self.breakpoint.is_none_or(|breakpoint| time <= breakpoint)
     }
 
     /// Whether a restart to that time would change nothing. On a shared timeline it then joins the
@@ -123,7 +127,8 @@ impl State {
     #[inline(always)]
     pub fn is_restarted_at(&self, time: Time) -> bool {
         let Phase::Gathering(start) = self.phase else { return false };
-        let is_fresh = start == Start::FirstWait && self.stop.or(self.proposed_stop).is_none();
+        let is_fresh =
+            start == Start::FirstWait && self.breakpoint.or(self.proposed_breakpoint).is_none();
         let joins = self.roster.is_some() && self.generation != 0;
         self.line.position == Position::of(time)
             && (joins || is_fresh && self.line.anchor == Instant::DISTANT_PAST)
@@ -133,7 +138,7 @@ impl State {
     pub fn due_until(&self, clock: Instant, generation: u64) -> Time {
         match (self.last_time(generation), self.line.rate) {
             (Some(last), _) => last.unwrap_or(Time::ZERO),
-            (None, Rate::Infinite) => self.stop.unwrap_or(Time::MAX),
+            (None, Rate::Infinite) => self.breakpoint.unwrap_or(Time::MAX),
             (None, _) => self.clock_time(clock),
         }
     }
@@ -156,10 +161,10 @@ impl State {
             && self.line.position_at(clock) < Position::of(time)
     }
 
-    /// Whether `settle` has anything to do at that reading.
+    /// Whether `resolve` has anything to do at that reading.
     #[inline(always)]
-    pub fn needs_settling(&self, clock: Instant) -> bool {
-        self.is_unsettled() || self.phase == Phase::Countdown && clock >= self.line.anchor
+    pub fn needs_resolving(&self, clock: Instant) -> bool {
+        self.is_unresolved() || self.phase == Phase::Countdown && clock >= self.line.anchor
     }
 
     /// Whether the change can be made in the write that asks for it.
@@ -183,8 +188,8 @@ impl State {
     }
 
     #[inline(always)]
-    fn up_to_stop(&self, position: Position) -> Position {
-        self.stop.map_or(position, |stop| position.min(Position::of(stop)))
+    fn up_to_breakpoint(&self, position: Position) -> Position {
+        self.breakpoint.map_or(position, |breakpoint| position.min(Position::of(breakpoint)))
     }
 
     #[inline(always)]

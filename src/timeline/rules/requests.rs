@@ -12,7 +12,7 @@ pub(crate) enum Request {
     Speed(Speed),
     Paused(bool),
     Steps(u64),
-    Stop(Time),
+    PauseAt(Time),
     Restart(Time),
     /// For a pacer at that time, in that generation.
     StartAt(Start, Time, u64),
@@ -27,8 +27,8 @@ impl State {
             Request::Speed(speed) => self.set_speed(speed),
             Request::Paused(paused) => self.set_paused(paused),
             Request::Steps(count) => self.add_steps(count),
-            Request::Stop(time) => {
-                self.proposed_stop = Some(time);
+            Request::PauseAt(time) => {
+                self.proposed_breakpoint = Some(time);
                 true
             }
             Request::Restart(time) => self.restart(time),
@@ -75,12 +75,12 @@ impl State {
         }
         self.steps -= 1;
         self.line.position = self.line.position.max(Position::of(time));
-        // Steps that are left must not pass it, and `reach_stop` discards them.
-        self.stop = self.stop.filter(|&stop| stop > time || self.steps > 0);
+        // Steps that are left must not pass it, and `reach_breakpoint` discards them.
+        self.breakpoint = self.breakpoint.filter(|&breakpoint| breakpoint > time || self.steps > 0);
         true
     }
 
-    /// Unties `time` from the clock until the next wait.
+    /// Unanchors `time` until the next wait.
     #[inline(always)]
     fn start_at(&mut self, time: Time, start: Start) -> bool {
         // A restart cancels a start, so one that is under way does too.
@@ -92,7 +92,7 @@ impl State {
         if !gathering && !self.has_cut() {
             self.line.position = Position::of(time);
         }
-        self.untie(if gathering { Phase::Gathering(start) } else { Phase::Anchoring(start) });
+        self.unanchor(if gathering { Phase::Gathering(start) } else { Phase::Anchoring(start) });
         if awaits_cut {
             (self.line.rate, self.change) = (Rate::Infinite, Some(Change::Pause));
         }
@@ -179,12 +179,12 @@ impl State {
 
     #[inline(always)]
     fn gather(&mut self) {
-        (self.stop, self.proposed_stop) = (None, None);
-        self.untie(Phase::Gathering(Start::FirstWait));
+        (self.breakpoint, self.proposed_breakpoint) = (None, None);
+        self.unanchor(Phase::Gathering(Start::FirstWait));
     }
 
     #[inline(always)]
-    fn untie(&mut self, phase: Phase) {
+    fn unanchor(&mut self, phase: Phase) {
         (self.phase, self.change) = (phase, None);
         (self.line.anchor, self.line.rate) = (Instant::DISTANT_PAST, self.requested_rate());
     }

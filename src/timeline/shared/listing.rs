@@ -98,7 +98,7 @@ impl Shared {
         let is_due = match timing {
             Some(Timing::Deadline(instant) | Timing::FreeFrom(instant)) => clock >= instant,
             Some(Timing::Free | Timing::SingleStep) => true,
-            _ if is_current && state.paused && state.steps == 0 && !state.is_unsettled() => {
+            _ if is_current && state.paused && state.steps == 0 && !state.is_unresolved() => {
                 return Activity::Paused;
             }
             None if is_current => return Activity::Idle,

@@ -11,7 +11,7 @@ use crate::{Error, Result, Time};
 impl Shared {
     /// Takes a place that is free, or else one whose process has died, and fills in who has it.
     pub(super) fn take_place(&self, name: [u8; 64]) -> Result<usize> {
-        self.bury(self.read().1.members())?;
+        self.remove_dead(self.read().1.members())?;
         self.check_run()?;
         // The exchange pairs with `free_place`, so the last owner's writes come before ours.
         let take = |index: usize, from| {
@@ -71,7 +71,7 @@ impl Shared {
     }
 
     /// Takes the members among `suspects` that have died off the timeline. Says whether there were any.
-    pub fn bury(&self, suspects: u64) -> Result<bool> {
+    pub fn remove_dead(&self, suspects: u64) -> Result<bool> {
         let mut any = false;
         for index in places_in(suspects) {
             let owner = self.place(index).owner.load(Acquire);
@@ -121,7 +121,7 @@ impl Shared {
         self.check_process()?;
         let members = self.read().1.members();
         if places_in(members).all(|index| self.has_dead(1 << index)) {
-            self.bury(members)?;
+            self.remove_dead(members)?;
             let abandoned = self.write(&mut |state| {
                 let is_abandoned = state.members() == 0 && !state.has_ended() && !self.is_open();
                 if is_abandoned {
@@ -138,7 +138,7 @@ impl Shared {
 
     /// Fixes the last time, tells the observers, and frees the name.
     pub(super) fn close_run(&self) -> Result<()> {
-        self.timeline().settle(None)?;
+        self.timeline().resolve(None)?;
         self.wake_all();
         if let Some(file) = self.file() {
             (0..PLACES).for_each(|index| file.remove_receiver(index));

@@ -97,7 +97,7 @@ pub(super) struct Status {
     pub progress: Progress,
     pub generation: u64,
     pub stage: Stage,
-    /// The turn that it is being held from. With `Turn::FIRST`, any move may free it.
+    /// The turn that it is being held from. With `Turn::ANY_MOVE`, any move may free it.
     pub wanted: Turn,
 }
 

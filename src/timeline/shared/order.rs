@@ -20,6 +20,8 @@ const OBSERVER: u64 = (1 << RANK_BITS) - 1;
 
 impl Turn {
     pub const FIRST: Self = Self(0);
+    /// What a pacer wants when any move by a member may end its hold. No step has this turn.
+    pub const ANY_MOVE: Self = Self::FIRST;
     pub const NEVER: Self = Self(u128::MAX);
 
     #[inline(always)]

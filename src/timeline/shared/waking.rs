@@ -43,7 +43,7 @@ impl Shared {
 
     /// For a pacer that has just published a move. Says whether anybody was asleep.
     #[inline(always)]
-    pub(super) fn release(&self, generation: u64) -> bool {
+    pub(super) fn wake_unheld(&self, generation: u64) -> bool {
         // Pairs with the fence of a listener, which then looks at the order again.
         fence(SeqCst);
         let held = self.memory().signals.held.load(Relaxed);

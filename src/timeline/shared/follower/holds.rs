@@ -18,18 +18,18 @@ pub(crate) struct Hold {
     pub by: u64,
     /// The one that is furthest behind.
     pub first: Option<usize>,
-    /// The turn that is being held. With `Turn::FIRST`, any move may end the hold.
+    /// The turn that is being held. With `Turn::ANY_MOVE`, any move may end the hold.
     pub(super) wanted: Turn,
 }
 
 impl Hold {
     fn until_a_move(by: u64) -> Self {
-        Self { by, first: places_in(by).next(), wanted: Turn::FIRST }
+        Self { by, first: places_in(by).next(), wanted: Turn::ANY_MOVE }
     }
 
     /// Whether it ends when the barriers in the way rise.
     pub fn is_by_order(&self) -> bool {
-        self.wanted != Turn::FIRST
+        self.wanted != Turn::ANY_MOVE
     }
 }
 
@@ -86,7 +86,7 @@ impl Follower {
                 std::ptr::eq(other, place) || other.barrier(status.generation) >= status.wanted
             };
             status.stage == Stage::Asking
-                && status.wanted != Turn::FIRST
+                && status.wanted != Turn::ANY_MOVE
                 && places_in(state.members()).all(is_free)
         })
     }

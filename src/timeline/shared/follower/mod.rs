@@ -34,7 +34,7 @@ impl Follower {
     pub fn join(shared: Arc<Shared>, name: [u8; 64], rank: Rank) -> Result<Self> {
         let (place, halts) = (shared.take_place(name)?, shared.halts());
         let (state, progress) = (shared.read().1, Progress::standing_at(Time::ZERO));
-        let (generation, stage, wanted) = (state.generation, Stage::Arriving, Turn::FIRST);
+        let (generation, stage, wanted) = (state.generation, Stage::Arriving, Turn::ANY_MOVE);
         let mut follower = Self {
             shared,
             place,
@@ -70,10 +70,11 @@ impl Follower {
     /// Puts the pacer at that time, as if it were working on a step there.
     pub fn begin(&mut self, time: Time, generation: u64) {
         let progress = Progress::standing_at(time);
-        self.status = Status { progress, generation, stage: Stage::Arriving, wanted: Turn::FIRST };
+        self.status =
+            Status { progress, generation, stage: Stage::Arriving, wanted: Turn::ANY_MOVE };
         (self.barrier, self.injection) = (self.rank.barrier(time), None);
         self.publish_all();
-        self.shared.release(generation);
+        self.shared.wake_unheld(generation);
     }
 
     fn publish_all(&self) {

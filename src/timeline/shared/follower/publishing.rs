@@ -40,13 +40,13 @@ impl Follower {
             return false;
         }
         self.move_barrier(barrier);
-        self.release()
+        self.wake_unheld()
     }
 
     /// Wakes those that the last move has let go on.
     #[inline(always)]
-    pub fn release(&self) -> bool {
-        !self.rank.is_observer() && self.shared.release(self.status.generation)
+    pub fn wake_unheld(&self) -> bool {
+        !self.rank.is_observer() && self.shared.wake_unheld(self.status.generation)
     }
 
     /// Gives an injection its place in the order, or takes that away.
@@ -86,7 +86,7 @@ impl Follower {
     #[cold]
     pub fn withdraw(&self) {
         self.cells().publish_status(&self.status);
-        self.release();
+        self.wake_unheld();
     }
 
     #[inline(always)]
@@ -99,7 +99,7 @@ impl Follower {
             self.move_barrier(barrier);
         }
         if has_moved || self.shared.memory().signals.held.load(Relaxed) != 0 {
-            self.release();
+            self.wake_unheld();
         }
     }
 
@@ -109,19 +109,19 @@ impl Follower {
             progress,
             generation: self.status.generation,
             stage: Stage::Working,
-            wanted: Turn::FIRST,
+            wanted: Turn::ANY_MOVE,
         }
     }
 
     /// Says what the pacer is being held from, for those that wake it or give way to it.
     #[inline]
     pub fn set_hold(&mut self, hold: Option<&Hold>) {
-        let wanted = hold.map_or(Turn::FIRST, |hold| hold.wanted);
+        let wanted = hold.map_or(Turn::ANY_MOVE, |hold| hold.wanted);
         if std::mem::replace(&mut self.status.wanted, wanted) != wanted {
             self.cells().publish_status(&self.status);
             // Somebody may have been giving way to it.
-            if wanted == Turn::FIRST {
-                self.release();
+            if wanted == Turn::ANY_MOVE {
+                self.wake_unheld();
             }
         }
     }
@@ -129,7 +129,7 @@ impl Follower {
     /// Asks the others to wake it when they move. Listen first, and look at the order afterwards.
     pub fn ask_to_be_woken(&self) {
         self.shared.memory().signals.held.fetch_or(1 << self.place, SeqCst);
-        // Pairs with the fence in `Shared::release`.
+        // Pairs with the fence in `Shared::wake_unheld`.
         fence(SeqCst);
     }
 

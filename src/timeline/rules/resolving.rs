@@ -1,4 +1,4 @@
-//! The rules that need a clock reading and the pacers' progress: starts, changes, stops and cuts.
+//! The rules that need a clock reading and the pacers' progress: starts, changes, breakpoints and cuts.
 
 use crate::timeline::line::{Line, Rate};
 use crate::timeline::progress::Extent;
@@ -27,9 +27,9 @@ impl State {
     }
 
     /// Completes every request. Both inputs must have been read after the requests were.
-    pub fn settle(&mut self, clock: Instant, extent: &Extent) {
-        self.settle_stop(extent);
-        self.reach_stop(clock, extent);
+    pub fn resolve(&mut self, clock: Instant, extent: &Extent) {
+        self.resolve_breakpoint(extent);
+        self.reach_breakpoint(clock, extent);
         if self.phase == Phase::Countdown && clock >= self.line.anchor {
             self.phase = Phase::Running;
         }
@@ -51,31 +51,35 @@ impl State {
         }
     }
 
-    /// Accepts a proposed stop, unless a step or the present time has passed it.
-    pub(in crate::timeline) fn settle_stop(&mut self, extent: &Extent) {
+    /// Accepts a proposed breakpoint, unless a step or the present time has passed it.
+    pub(in crate::timeline) fn resolve_breakpoint(&mut self, extent: &Extent) {
         let passed = self.now(Instant::DISTANT_PAST, extent).time();
-        self.stop = self.proposed_stop.take().filter(|&stop| stop >= passed).or(self.stop);
+        self.breakpoint = self
+            .proposed_breakpoint
+            .take()
+            .filter(|&breakpoint| breakpoint >= passed)
+            .or(self.breakpoint);
     }
 
-    /// Pauses if the clock is at the stop and every member has had its steps up to there. Nobody has
+    /// Pauses if the clock is at the breakpoint and every member has had its steps up to there. Nobody has
     /// to be awake for that: whoever next looks at the state finds it so.
     #[inline(never)]
-    pub fn reach_stop(&mut self, clock: Instant, extent: &Extent) -> bool {
-        let Some(stop) = self.stop else { return false };
-        let (anchor, position) = (self.line.deadline(stop), Position::of(stop));
+    pub fn reach_breakpoint(&mut self, clock: Instant, extent: &Extent) -> bool {
+        let Some(breakpoint) = self.breakpoint else { return false };
+        let (anchor, position) = (self.line.deadline(breakpoint), Position::of(breakpoint));
         let is_there = match (self.line.rate, self.phase) {
             (_, Phase::Gathering(_) | Phase::Anchoring(_) | Phase::Over) => false,
             (Rate::Paused, _) => self.steps > 0,
             (Rate::Infinite, Phase::Running) => true,
             _ => clock >= anchor,
         };
-        if !is_there || extent.next.is_some_and(|next| next <= stop) {
+        if !is_there || extent.next.is_some_and(|next| next <= breakpoint) {
             return false;
         }
         self.set_paused(true);
         self.paced = self.paced_at(anchor);
         self.set_line(Line { anchor, position, rate: Rate::Paused });
-        (self.stop, self.steps, self.change) = (None, 0, None);
+        (self.breakpoint, self.steps, self.change) = (None, 0, None);
         true
     }
 
@@ -116,11 +120,12 @@ impl State {
     #[inline(always)]
     fn forgive(&mut self, kept: Position, clock: Instant, extent: &Extent) -> Position {
         let now = self.standing(clock, extent);
-        let by_clock = self.up_to_stop(self.line.position_at(clock)).max(now);
+        let by_clock = self.up_to_breakpoint(self.line.position_at(clock)).max(now);
         if !matches!(self.line.rate, Rate::Finite(_)) || by_clock <= now + kept {
             return by_clock;
         }
-        let until = self.stop.map_or(clock, |stop| clock.min(self.line.deadline(stop)));
+        let until =
+            self.breakpoint.map_or(clock, |breakpoint| clock.min(self.line.deadline(breakpoint)));
         let forgiven = until - self.line.instant_of(now + kept);
         self.forgiven = self.forgiven.saturating_add(forgiven.saturating_nanos());
         now + kept

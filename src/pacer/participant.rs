@@ -11,12 +11,12 @@ const OBSERVER_CHECK: u64 = 400_000_000;
 /// or if it is a member. That also finds a change whose sender died before waking anybody.
 const MEMBER_CHECK: u64 = 1_500_000_000;
 
-pub(super) struct Member {
+pub(super) struct Participant {
     pub follower: Follower,
     /// The monotonic clock at the last look at the holders, and at all the members.
     checked: [u64; 2],
     /// What is in the way of the last request.
-    hold: Option<(Hold, Request)>,
+    hold: Option<(Hold, Need)>,
     held: Option<Held>,
     /// The member to which it last gave up its core, which is likely to be in the way again.
     pub neighbour: Option<usize>,
@@ -35,7 +35,7 @@ struct Held {
 /// What a pacer needs the others' leave for.
 #[derive(Clone, Copy, Debug)]
 #[repr(u64)]
-pub(super) enum Request {
+pub(super) enum Need {
     Nothing,
     Start,
     Step(Time),
@@ -45,45 +45,45 @@ pub(super) enum Request {
     FurtherInjection(Time),
 }
 
-impl Member {
+impl Participant {
     pub fn new(follower: Follower) -> Self {
         Self { follower, checked: [crate::sys::now(); 2], hold: None, held: None, neighbour: None }
     }
 
     /// Whether other members are in the way. That is published, so that they can wake the pacer.
     #[inline(always)]
-    pub fn ask(&mut self, request: Request, state: &State) -> bool {
-        let hold = match request {
-            Request::Step(time) if self.follower.injection().is_none() => {
+    pub fn ask(&mut self, need: Need, state: &State) -> bool {
+        let hold = match need {
+            Need::Step(time) if self.follower.injection().is_none() => {
                 let likely = self.neighbour.filter(|_| self.held.is_none());
                 match likely.and_then(|place| self.follower.hold_by(place, state, time)) {
                     None => self.follower.hold(state, time),
                     hold => hold,
                 }
             }
-            _ => self.hold_in_general(request, state),
+            _ => self.hold_in_general(need, state),
         };
         let Some(hold) = hold else {
             self.hold = None;
             return false;
         };
         self.follower.set_hold(Some(&hold));
-        self.hold = Some((hold, request));
+        self.hold = Some((hold, need));
         true
     }
 
     #[inline(never)]
-    fn hold_in_general(&mut self, request: Request, state: &State) -> Option<Hold> {
+    fn hold_in_general(&mut self, need: Need, state: &State) -> Option<Hold> {
         let follower = &mut self.follower;
-        match request {
-            Request::Nothing => self.clear_hold(),
-            Request::Start => return follower.latecomers(state),
-            Request::Step(time) | Request::SingleStep(time) => {
+        match need {
+            Need::Nothing => self.clear_hold(),
+            Need::Start => return follower.latecomers(state),
+            Need::Step(time) | Need::SingleStep(time) => {
                 follower.set_injection(None);
-                return follower.step_hold(state, time, matches!(request, Request::SingleStep(_)));
+                return follower.step_hold(state, time, matches!(need, Need::SingleStep(_)));
             }
-            Request::Injection(time) | Request::FurtherInjection(time) => {
-                let gives_way = matches!(request, Request::FurtherInjection(_));
+            Need::Injection(time) | Need::FurtherInjection(time) => {
+                let gives_way = matches!(need, Need::FurtherInjection(_));
                 return gives_way.then(|| follower.released_members(state)).flatten().or_else(
                     || {
                         follower.set_injection(Some(time));
@@ -102,8 +102,8 @@ impl Member {
 
     /// Whether the last request is still held, and in the same way.
     pub fn is_still_held(&mut self, state: &State) -> bool {
-        let Some((before, request)) = self.hold else { return false };
-        let is_held = self.ask(request, state);
+        let Some((before, need)) = self.hold else { return false };
+        let is_held = self.ask(need, state);
         if is_held && self.hold().is_some_and(|hold| hold.first != before.first) {
             self.note_held(crate::sys::now());
         }
@@ -164,7 +164,7 @@ impl Member {
     fn look_for_deaths(&mut self, holders: Option<u64>, real: u64, state: &State) -> Result<bool> {
         self.checked = [real, if holders.is_some() { self.checked[1] } else { real }];
         let shared = &self.follower.shared;
-        let any = shared.bury(holders.unwrap_or(state.members()))?;
+        let any = shared.remove_dead(holders.unwrap_or(state.members()))?;
         Ok(any || state.members() == 0 && !state.has_ended() && shared.check_run().is_err())
     }
 
