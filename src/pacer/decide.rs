@@ -18,7 +18,9 @@ impl Pacer {
     pub(super) fn decide(&mut self, now: Reading, is_early: bool) -> Result<Verdict> {
         let verdict = self.planner.decide(self.situation(now.clock));
         let may_be_at_breakpoint = || {
-            matches!(verdict, Verdict::Barred | Verdict::Idle | Verdict::End) || self.is_observer()
+            // At infinite speed an observer's step is due at once, and waits for the members.
+            matches!(verdict, Verdict::Barred | Verdict::Idle | Verdict::End)
+                || self.is_observer() && self.state.speed.get().is_infinite()
         };
         if self.state.breakpoint.is_some()
             && may_be_at_breakpoint()

@@ -68,7 +68,8 @@ impl State {
         let Some(breakpoint) = self.breakpoint else { return false };
         let (anchor, position) = (self.line.deadline(breakpoint), Position::of(breakpoint));
         let is_there = match (self.line.rate, self.phase) {
-            (_, Phase::Gathering(_) | Phase::Anchoring(_) | Phase::Over) => false,
+            (_, Phase::Gathering(_) | Phase::Anchoring(_)) => false,
+            (_, Phase::Restarting | Phase::Ending | Phase::Over) => false,
             (Rate::Paused, _) => self.steps > 0,
             (Rate::Infinite, Phase::Running) => true,
             _ => clock >= anchor,

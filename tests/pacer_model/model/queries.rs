@@ -53,6 +53,7 @@ impl Model {
         }
         if self.is_at_pause_at() {
             self.returned = self.returned.max(self.pause_at);
+            self.maybe_reach_pause_at();
         }
         self.returned = self.returned.max(self.now);
         self.returned

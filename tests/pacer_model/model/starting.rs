@@ -31,7 +31,8 @@ impl Model {
             Phase::Untied => 0,
             Phase::Going | Phase::Over => return,
         };
-        if ready >= needed {
+        let all_told = self.members().all(|(_, member)| member.restart.is_none());
+        if ready >= needed && (all_told || self.phase == Phase::Untied) {
             self.phase = Phase::Going;
             self.anchor_is_start = self.start_at.is_some();
             self.anchor.0 = self.start_at.take().unwrap_or(self.reading);

@@ -94,13 +94,17 @@ impl Follower {
     /// None if time can start. Otherwise the members that have yet to ask for a step.
     pub fn latecomers(&self, state: &State) -> Option<Hold> {
         let (Phase::Gathering(_), Some(roster)) = (state.phase, &state.roster) else { return None };
-        let late = places_in(roster.members).fold(0u64, |late, index| {
+        let (mut late, mut all_told) = (0u64, true);
+        for index in places_in(roster.members) {
             let status = self.shared.place(index).status();
-            let asks = status.generation == state.generation && status.stage == Stage::Asking;
-            late | u64::from(!asks) << index
-        });
+            let is_told = status.generation == state.generation;
+            late |= u64::from(!is_told || status.stage != Stage::Asking) << index;
+            all_told &= is_told;
+        }
         let needed = if roster.quorum > 0 { roster.quorum } else { roster.members.count_ones() };
-        ((roster.members & !late).count_ones() < needed).then(|| Hold::until_a_move(late))
+        // A member that has yet to hear of a restart holds nobody, so a quorum is not enough then.
+        let can_start = all_told && (roster.members & !late).count_ones() >= needed;
+        (!can_start).then(|| Hold::until_a_move(late))
     }
 
     /// Whether the pacer has asked for its first step, and only the others keep time from starting.
