@@ -1,4 +1,4 @@
-// Extreme speeds, ages and readings give exact answers, on a host's clock.
+// Extreme speeds, ages and readings give exact answers.
 #include "shorthand.h"
 
 static fixture fake, *const r = &fake;
@@ -75,10 +75,25 @@ static void the_longest_timeout_and_tolerance_do_not_wrap(void) {
     close_fixture(r);
 }
 
+static void now_returns_at_any_speed(void) {
+    for (double speed = 1; speed < 1e30; speed *= 10) {
+        simtick_time before = at(0), now;
+        open_real(r, NULL);
+        CHECK_OK(simtick_control_set_speed(r->control, speed));
+        finish(r);
+        for (int look = 0; look < 100; look++, before = now) {
+            CHECK_OK(simtick_control_now(r->control, &now));
+            CHECK(simtick_time_compare(before, now) <= 0);
+        }
+        close_fixture(r);
+    }
+}
+
 int main(void) {
     RUN(deadlines_are_exact_at_any_speed_and_reading);
     RUN(a_lag_of_a_thousand_years_is_reported_and_slipped_exactly);
     RUN(now_and_an_injection_are_exact_after_a_thousand_years);
     RUN(the_longest_timeout_and_tolerance_do_not_wrap);
+    RUN(now_returns_at_any_speed);
     return 0;
 }
