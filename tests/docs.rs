@@ -38,7 +38,8 @@ fn every_example_in_the_manual_is_compiled() {
 
 #[test]
 fn every_test_that_backs_a_guarantee_exists() {
-    let code = ["src", "tests", "c_tests"].into_iter().flat_map(texts_under).collect::<String>();
+    let folders = ["src", "tests", "c_tests", "cli/tests", "helics", "bindings/python/tests"];
+    let code = folders.into_iter().flat_map(texts_under).collect::<String>();
     let page = fs::read_to_string("docs/guarantees.md").unwrap();
     let last_cells = page.lines().filter_map(|row| row.rsplit('|').nth(1));
     let names = last_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
