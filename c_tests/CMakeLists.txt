@@ -76,6 +76,4 @@ foreach(name header_c99 header_c11 header_cpp17)
   simtick_test(${name} test_${name})
 endforeach()
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cpp")
-  add_subdirectory(cpp)
-endif()
+add_subdirectory(cpp)

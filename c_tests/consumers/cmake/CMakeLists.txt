@@ -18,7 +18,7 @@ endfunction()
 
 describe_parent(before)
 if(ROUTE STREQUAL "installed")
-  find_package(simtick 1.0 REQUIRED)
+  find_package(simtick 1.1 REQUIRED)
 elseif(ROUTE STREQUAL "other version")
   find_package(simtick ${VERSION} REQUIRED)
 elseif(ROUTE STREQUAL "subdirectory")
