@@ -80,7 +80,7 @@ fn follow_the_model(
             return Err(allowed.iter().map(|a| format!("  allowed: {a:?}\n")).collect());
         }
     }
-    Ok(models.iter().any(|model| model.has_stood))
+    Ok(models.iter().any(|model| model.reads_matter))
 }
 
 /// Repeats the logged run without its queries, but for the last, and expects the same answers.

@@ -29,7 +29,7 @@ fn a_pacer_on_a_host_clock_follows_the_model() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_shared_timeline_follows_the_model() {
-    check(Kind::Unnamed, 900);
+    check(Kind::Unnamed, 1500);
 }
 
 #[test]

@@ -13,8 +13,7 @@ const MOST_PACERS: usize = 4;
 pub struct Caller {
     random: Rng,
     pub setup: Setup,
-    /// A bit for each kind of call. A run leaves some out, so that the others meet more often.
-    left_out: u64,
+    seed: u64,
     joins: Id,
 }
 
@@ -23,8 +22,7 @@ impl Caller {
         let mut random = Rng::with_seed(seed);
         let start = [0.0, 103.0][random.usize(..2)];
         let setup = Setup { kind, start, members: random.u32(1..4) };
-        let left_out = random.u64(..) & if random.bool() { random.u64(..) } else { u64::MAX };
-        Self { random, setup, left_out, joins: 0 }
+        Self { random, setup, seed, joins: 0 }
     }
 
     /// The model only keeps the arguments near the present, where they matter.
@@ -47,7 +45,7 @@ impl Caller {
         let pacer = &model.pacers[&id];
         let near = self.pick(&[pacer.agenda.time, model.now]).ceil();
         let soon = (near + self.whole(12) * 5.0 - self.pick(&[0.0, 0.0, 0.0, 1.0, 3.0])).max(0.0);
-        let limit = (self.uses(0) && self.one_in(3)).then_some(soon);
+        let limit = (self.uses("limits") && self.one_in(3)).then_some(soon);
         let token = self.random.u64(..20);
         let on_pacer = |call: PacerCall| Call::Pacer(id, call);
         let on_timeline = self.shared() && self.one_in(4);
@@ -59,34 +57,34 @@ impl Caller {
 
         Some(match self.random.u8(..200) {
             0..24 => Call::Clock(clock + self.whole(12)),
-            24..27 if self.uses(1) => Call::Clock(clock + self.whole(100)),
-            27 if self.uses(2) => Call::Clock(clock + self.whole(600)),
-            28 if self.uses(3) => Call::Clock(clock - self.whole(40)),
-            29..35 if self.uses(4) => on_control(Inject(token)),
-            35..41 if self.uses(5) => on_control(Schedule(soon, token)),
-            41..45 if self.uses(6) => on_control(SetSpeed(self.pick(&SPEEDS))),
-            45..47 if self.uses(7) => on_control(Pause),
-            47..49 if self.uses(8) => on_control(PauseAt(soon)),
+            24..27 if self.uses("stalls") => Call::Clock(clock + self.whole(100)),
+            27 if self.uses("long stalls") => Call::Clock(clock + self.whole(600)),
+            28 if self.uses("going back") => Call::Clock(clock - self.whole(40)),
+            29..35 if self.uses("inject") => on_control(Inject(token)),
+            35..41 if self.uses("schedule") => on_control(Schedule(soon, token)),
+            41..45 if self.uses("speed") => on_control(SetSpeed(self.pick(&SPEEDS))),
+            45..47 if self.uses("pause") => on_control(Pause),
+            47..49 if self.uses("pause_at") => on_control(PauseAt(soon)),
             49..53 => on_control(Resume),
-            53..57 if self.uses(9) => on_control(Step(self.random.u64(..4))),
-            57 if self.uses(10) => on_control(Halt),
-            58 if self.uses(11) => on_control(ResetStatistics),
+            53..57 if self.uses("step") => on_control(Step(self.random.u64(..4))),
+            57 if self.uses("halt") => on_control(Halt),
+            58 if self.uses("reset") => on_control(ResetStatistics),
             59 => on_control(Wake),
             60..68 if pacer.is_halted() || self.one_in(8) => on_pacer(ClearHalt),
-            68..70 if self.uses(12) => {
+            68..70 if self.uses("restart") => {
                 on_pacer(Restart(self.pick(&[near, soon, self.setup.start])))
             }
-            70 if self.uses(13) => on_pacer(StartAt(clock + self.whole(60) - 30.0)),
-            71 if self.uses(14) => on_pacer(SetTicker(self.ticks())),
-            72..76 if self.uses(15) => on_pacer(SetOverrun(self.policy())),
-            76..78 if self.uses(16) => on_pacer(Cancel((!self.one_in(3)).then_some(token))),
-            78..86 if self.uses(17) => on_pacer(Finish(limit)),
-            86 if self.uses(18) => on_pacer(Leave),
+            70 if self.uses("start_at") => on_pacer(StartAt(clock + self.whole(60) - 30.0)),
+            71 if self.uses("set_ticker") => on_pacer(SetTicker(self.ticks())),
+            72..76 if self.uses("policies") => on_pacer(SetOverrun(self.policy())),
+            76..78 if self.uses("cancel") => on_pacer(Cancel((!self.one_in(3)).then_some(token))),
+            78..86 if self.uses("finish") => on_pacer(Finish(limit)),
+            86 if self.uses("leave") => on_pacer(Leave),
             87..99 => on_control(Now),
             99..107 => on_control(Snapshot),
             107..115 => on_pacer(TimeLeft(limit)),
             115..121 => on_pacer(List),
-            121..125 if self.uses(22) && self.uses(23) => on_pacer(OpenDescriptor),
+            121..125 if self.uses("descriptor") && self.one_in(4) => on_pacer(OpenDescriptor),
             125..140 if pacer.descriptor.is_some() => on_pacer(Readable),
             125.. => on_pacer(Wait(limit)),
             _ => return None,
@@ -98,7 +96,7 @@ impl Caller {
             let period = 5.0 + this.whole(6) * 5.0;
             let last = if this.one_in(2) { this.whole(400) } else { NEVER };
             match this.random.u8(..4) {
-                0 if this.uses(19) => Ticks::Custom { period, last },
+                0 if this.uses("custom tickers") => Ticks::Custom { period, last },
                 1 => Ticks::Periodic { period },
                 _ => Ticks::Anchored { period, origin: this.pick(&[0.0, 0.0, 2.0]) },
             }
@@ -111,8 +109,9 @@ impl Caller {
         if !self.shared() {
             return Role { inbox, ..Role::default() };
         }
-        let lookahead = if self.uses(20) { self.pick(&[0.0, 0.0, 5.0, 10.0, 200.0]) } else { 0.0 };
-        let observer = self.uses(21) && self.one_in(4);
+        let lookahead =
+            if self.uses("lookahead") { self.pick(&[0.0, 0.0, 5.0, 10.0, 200.0]) } else { 0.0 };
+        let observer = self.uses("observers") && self.one_in(4);
         Role { rank: self.random.i32(-1..2), lookahead, observer, inbox }
     }
 
@@ -126,8 +125,11 @@ impl Caller {
         matches!(self.setup.kind, Kind::Unnamed | Kind::Named)
     }
 
-    fn uses(&self, bit: u32) -> bool {
-        self.left_out >> bit & 1 == 0
+    /// Each run leaves out a quarter or a half of the features, so that the others meet more often.
+    fn uses(&self, feature: &str) -> bool {
+        let hash =
+            feature.bytes().fold(self.seed, |hash, byte| hash.rotate_left(7) ^ u64::from(byte));
+        Rng::with_seed(hash).u64(..4) > self.seed % 2
     }
 
     fn one_in(&mut self, count: u32) -> bool {

@@ -82,6 +82,7 @@ impl Agenda {
         // Going on from the current time loses no tick.
         let due_now = if time == self.time { self.due_now } else { 0 };
         (self.time, self.limit, self.due_now) = (time, NEVER, due_now);
+        self.events.iter_mut().for_each(|event| event.was_late |= event.time <= time);
         self.forget_when_sent();
     }
 

@@ -82,6 +82,9 @@ impl Model {
         if self.on_host_clock() || self.is_irregular || !self.follows_clock() {
             times.push(self.position().unwrap_or(self.cut()).min(self.pause_at));
         }
+        if self.pace.speed.is_infinite() && self.pause_at < agenda.next().0 {
+            times.push(self.pause_at);
+        }
         let time =
             self.one_among(times.into_iter().map(|time| agenda.between_steps(time))).unwrap();
         match agenda.next() {
@@ -108,15 +111,21 @@ impl Model {
         }
         // It may stop short of an injection, its own or another member's.
         let agenda = &pacer.agenda;
-        let injected = agenda.next_injection().and_then(|index| agenda.events[index].sent_at);
-        let last = self.one_of(NEVER, injected.unwrap_or(NEVER)).min(agenda.limit);
-        let yields = self.may_yield(id, NEVER, false) && self.either();
+        let injected = agenda.next_injection().map(|index| agenda.events[index]);
+        let stops = injected.into_iter().flat_map(|event| [event.time, event.sent_at.unwrap()]);
+        let last = self.one_among(stops.chain([NEVER])).unwrap().min(agenda.limit);
+        let yields_to: Vec<_> = self
+            .members()
+            .filter(|&(other, m)| other != id && m.injection().is_some() && self.either())
+            .collect();
         loop {
             let later = agenda.tick_after(time).0;
             let passes_a_step = later > last || later >= agenda.next_scheduled().0;
             if passes_a_step
                 || !self.is_due(id, later)
-                || yields && self.may_yield(id, later, false)
+                || yields_to
+                    .iter()
+                    .any(|(_, member)| member.injection_goes_before(pacer.role, later))
             {
                 return time;
             }

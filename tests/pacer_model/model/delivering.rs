@@ -20,7 +20,7 @@ impl Model {
             && event.is_some_and(|event| self.one_of(event.sent_at > Some(time), event.was_late));
         // A skip is judged by its first tick.
         let first = if injected { time } else { pacer.next() };
-        let asks = self.pacer(id).take_asks(first, injected);
+        let asks = self.pacer(id).take_asks(first, time, injected);
         let overruns = asks
             .into_iter()
             .filter(|_| lag.is_some() && !sent_late)
@@ -62,12 +62,12 @@ impl Model {
         Some((position - time) / self.pace.speed)
     }
 
-    /// How long after its deadline a step may count as asked for. Moving deadlines makes it no more.
+    /// How long after its deadline a step may count as asked for. An ask made in time stays so.
     fn overruns(&self, ask: Ask, time: Ms) -> impl Iterator<Item = Ms> {
         let by_new_deadlines = self.position_at(ask.reading.min(self.reading));
         let positions = [
             Some(ask.position.min(by_new_deadlines)),
-            ask.may_become_late.then_some(by_new_deadlines),
+            (ask.may_become_late || ask.position > time).then_some(by_new_deadlines),
             ask.deadlines_have_moved.then_some(time),
         ];
         positions.into_iter().flatten().map(move |at| (at - time).max(0.0) / self.pace.speed)
@@ -81,7 +81,12 @@ impl Model {
         let span = (if later_is_due { lag } else { overrun }) * self.pace.speed;
         if span > 0.0 {
             self.forgive(span);
+            let (start, is_before_start) = (self.anchor, self.is_before_start());
             self.move_clock_to(position - span);
+            if is_before_start {
+                (self.anchor, self.anchor_is_start) =
+                    ((start.0 + span / self.pace.speed, start.1), true);
+            }
         }
     }
 }

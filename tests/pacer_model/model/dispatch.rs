@@ -98,6 +98,7 @@ impl Model {
             Now => return Ok(Answer::Now(self.read_now())),
             Snapshot => {
                 if id.is_none() {
+                    self.maybe_reach_by_reading();
                     self.maybe_fix_now();
                 }
                 return Ok(self.snapshot(id, false));
@@ -123,6 +124,7 @@ impl Model {
         if shared {
             self.pacer(id).agenda.count_from(start);
         }
+        self.pacer(id).halted_idle = false;
         // The new ticker may be left unasked until the next wait.
         self.pacer(id).known = self.pacers[&id].known && self.either();
     }
@@ -130,6 +132,7 @@ impl Model {
     fn send(&mut self, id: Option<Id>, time: Option<Ms>, token: u64) -> Result<()> {
         let (id, injected) = (id.ok_or(Error::Unsupported)?, time.is_none());
         if injected {
+            self.maybe_reach_by_reading();
             self.maybe_fix_now();
         }
         let (time, gives_way) = (time.unwrap_or(self.now), self.pacers[&id].passed_over);

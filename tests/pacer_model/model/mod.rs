@@ -40,8 +40,8 @@ pub struct Model {
     floor: Ms,
     /// The last `now` that was returned, or the floor.
     returned: Ms,
-    /// `now` has fallen back, or would have. Whether it was read may then have mattered.
-    pub has_stood: bool,
+    /// Reading `now` may have mattered: it would have fallen back, or has found `pause_at` reached.
+    pub reads_matter: bool,
     /// A reading, and the simulation time that belongs to it.
     anchor: (Ms, Ms),
     /// The anchor is one that `start_at` gave, and the clock has not got there yet.
@@ -96,7 +96,7 @@ impl Model {
             now: setup.start,
             floor: setup.start,
             returned: setup.start,
-            has_stood: false,
+            reads_matter: false,
             anchor: (FIRST_READING, setup.start),
             anchor_is_start: false,
             start_at: None,

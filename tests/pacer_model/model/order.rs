@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::pacer::{Doing, Pacer};
-use crate::calls::{Id, Ms, NEVER, Role};
+use crate::calls::{Id, Ms, NANOSECOND, NEVER, Role};
 
 /// Whether a member's step at `time` must be finished before another pacer's at `later_time` comes.
 fn goes_before(member: Role, time: Ms, later: Role, later_time: Ms) -> bool {
@@ -10,6 +10,14 @@ fn goes_before(member: Role, time: Ms, later: Role, later_time: Ms) -> bool {
         _ if member.observer => false,
         0.0 if time == later_time => later.observer || member.rank < later.rank,
         lookahead => time + lookahead <= later_time,
+    }
+}
+
+impl Pacer {
+    /// The same for its first injection, which may come just before its next step.
+    pub fn injection_goes_before(&self, later: Role, later_time: Ms) -> bool {
+        let earliest = |at: Ms| at.min(self.next() - NANOSECOND).max(self.agenda.time);
+        self.injection().is_some_and(|at| goes_before(self.role, earliest(at), later, later_time))
     }
 }
 
@@ -53,7 +61,7 @@ impl Model {
         let may_look_again = |member: &Pacer| member.doing == Doing::Asking && !member.has_polled;
         self.others(id).filter(|(_, member)| !member.yielded).any(|(other, member)| {
             match member.injection() {
-                Some(at) => is_injection || goes_before(member.role, at, role, time),
+                Some(_) => is_injection || member.injection_goes_before(role, time),
                 None => {
                     is_injection && (may_look_again(member) || self.is_due(other, member.next()))
                 }

@@ -97,17 +97,21 @@ impl Pacer {
         self.own_halt != Halt::None || self.timeline_halt != Halt::None
     }
 
-    /// The asks that can count for its step at `time`. Steps at one time share a deadline, so asking
-    /// for the first counts for all.
-    pub fn take_asks(&mut self, time: Ms, injected: bool) -> Vec<Ask> {
-        if time > self.agenda.time && self.asked_before.take().is_some() {
+    /// The asks that can count for its step at `time`, which a skip has moved there from `first`.
+    /// Steps at one time share a deadline, so asking for one counts for the rest.
+    pub fn take_asks(&mut self, first: Ms, time: Ms, injected: bool) -> Vec<Ask> {
+        if first > self.agenda.time && self.asked_before.take().is_some() {
             self.answered.clear();
         }
         let latest = self.asked.take().unwrap();
         let ask = self.asked_before.take().unwrap_or(latest);
         match injected {
             true => self.answered.extend([ask, latest]),
-            false => self.asked_before = Some(ask),
+            false if time == first => self.asked_before = Some(ask),
+            // Nobody asked for the time that a skip lands on, so it may count as asked for late.
+            false => {
+                self.asked_before = Some(Ask { reading: NEVER, may_become_late: true, ..latest })
+            }
         }
         [&[ask], &self.answered[..]].concat()
     }
@@ -128,7 +132,8 @@ impl Pacer {
 
     /// The time of its earliest step that is not finished, or that it may yet have.
     pub fn unfinished(&self) -> Ms {
-        let unknown = !self.known || self.doing == Doing::Stopped && self.halted_idle;
+        let unknown = !self.known
+            || self.doing == Doing::Stopped && (self.halted_idle || self.next() == NEVER);
         let earliest = if unknown { self.agenda.time + NANOSECOND } else { NEVER };
         self.at_work().unwrap_or(earliest.min(self.next()))
     }

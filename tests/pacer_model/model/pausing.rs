@@ -25,6 +25,9 @@ impl Model {
         self.reach_pause_at();
         self.pause_at = time;
         self.advance_now();
+        if self.is_at_pause_at() && self.either() {
+            self.read_now();
+        }
         self.maybe_reach_pause_at();
         Ok(())
     }
@@ -68,6 +71,14 @@ impl Model {
         }
     }
 
+    /// On a shared timeline, whatever reads `now` may act on a `pause_at` that it finds reached.
+    pub(super) fn maybe_reach_by_reading(&mut self) {
+        if self.shared() {
+            self.reads_matter |= self.is_at_pause_at();
+            self.maybe_reach_pause_at();
+        }
+    }
+
     /// The time that a single step would move a shared pause to.
     pub(super) fn next_cut(&self) -> Option<Ms> {
         let stepping = self.phase == Phase::Going && self.pace.paused && self.single_steps > 0;
@@ -84,13 +95,13 @@ impl Model {
             self.next_cut().filter(|&cut| cut == self.pacers[&id].next() && self.either())
         {
             self.use_single_step(cut);
-            self.anchor.1 = cut;
         }
     }
 
     /// One that lands on `pause_at` may count as reaching it.
     pub(super) fn use_single_step(&mut self, time: Ms) {
         self.single_steps -= 1;
+        self.anchor.1 = self.anchor.1.max(time);
         if time == self.pause_at && self.either() {
             (self.pause_at, self.single_steps) = (NEVER, 0);
         }

@@ -53,7 +53,7 @@ impl Model {
         }
         if self.is_at_pause_at() {
             self.returned = self.returned.max(self.pause_at);
-            self.maybe_reach_pause_at();
+            self.maybe_reach_by_reading();
         }
         self.returned = self.returned.max(self.now);
         self.returned
@@ -99,7 +99,7 @@ impl Model {
     fn activity(&self, id: Id) -> Activity {
         let pacer = &self.pacers[&id];
         let next = pacer.next();
-        let at_rest = self.pace.paused && self.single_steps == 0 && next > self.now
+        let at_rest = self.pace.paused && self.single_steps == 0 && next > self.cut()
             || self.is_at_pause_at() && next > self.pause_at;
         let is_early = next > self.position().unwrap_or(NEVER).min(self.pause_at)
             || self.is_before_start() && !self.pace.paused;
@@ -123,7 +123,7 @@ impl Model {
             }
             _ if at_rest && pacer.restart.is_none() => Activity::Paused,
             _ if next == NEVER => Activity::Idle,
-            _ if is_early => Activity::Waiting,
+            _ if is_early && pacer.restart.is_none() => Activity::Waiting,
             _ => self.holder(id, next).map_or(Activity::Waiting, Activity::HeldBy),
         }
     }

@@ -50,7 +50,7 @@ impl Model {
             if !keeps_cut {
                 self.anchor.1 = pacer.restart.map_or(pacer.agenda.time, |(_, time)| time);
             }
-            (self.phase, self.has_stood, self.now) = (Phase::Untied, true, self.floor);
+            (self.phase, self.reads_matter, self.now) = (Phase::Untied, true, self.floor);
         }
         self.start_at = Some(reading);
         // What was asked or sent before belongs to the old deadlines.

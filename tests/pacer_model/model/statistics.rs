@@ -1,5 +1,7 @@
 //! What a host would measure for itself.
 
+use std::collections::BTreeMap;
+
 use simtick::Cause;
 
 use super::Model;
@@ -19,6 +21,7 @@ pub struct Record {
     /// Readings, each with its simulation time: where a measurement of the speed may begin and end.
     begins: Vec<(Ms, Ms)>,
     last_step: Option<(Ms, Ms)>,
+    /// Since the measurement last began afresh.
     has_asked: bool,
     load: Load,
 }
@@ -31,6 +34,7 @@ struct Load {
     /// Between two steps with a pause, a reset or the like between them. It may count either way.
     unsure: Ms,
     since_last_step: Ms,
+    /// There has been none of those since the last step.
     unbroken: bool,
 }
 
@@ -135,9 +139,12 @@ impl Model {
     pub(super) fn measure_from_ask(&mut self, id: Id) {
         let reading = if self.is_before_start() { self.anchor.0 } else { self.reading };
         let position = self.position().map_or(self.now, |_| self.position_at(reading));
+        let capped = position.min(self.pause_at);
         let Pacer { record, agenda, .. } = self.pacer(id);
         if !std::mem::replace(&mut record.has_asked, true) {
-            record.begins.extend([(reading, position), (reading, agenda.between_steps(position))]);
+            let times =
+                [position, capped, agenda.between_steps(position), agenda.between_steps(capped)];
+            record.begins.extend(times.map(|time| (reading, time)));
         }
     }
 
@@ -149,12 +156,14 @@ impl Model {
         let leads_in = self.follows_clock() && !follows_clock;
         self.is_irregular |= reading < self.reading;
         self.reading = reading;
+        let passes_pause_at = follows_clock && self.position_at(reading) > self.pause_at;
         for Pacer { record, doing, .. } in self.pacers.values_mut() {
             if record.working {
                 record.work += span;
             }
             if follows_clock && *doing != Doing::Stopped {
                 record.load.since_last_step += span;
+                record.load.unbroken &= !passes_pause_at;
             } else {
                 record.load.unsure += if leads_in { span } else { 0.0 };
                 record.interrupt();
@@ -164,7 +173,7 @@ impl Model {
 
     /// Begins the achieved speed again, for one pacer or for all.
     pub(super) fn measure_afresh(&mut self, id: Option<Id>) {
-        for (_, pacer) in self.pacers.iter_mut().filter(|(p, _)| id.is_none_or(|id| id == **p)) {
+        for pacer in one_or_all(&mut self.pacers, id) {
             let record = &mut pacer.record;
             record.begins = vec![(self.reading, pacer.agenda.time), (self.reading, self.now)];
             record.begins.extend(record.last_step.take());
@@ -174,13 +183,20 @@ impl Model {
     }
 
     pub(super) fn reset_statistics(&mut self, id: Option<Id>) {
-        for (_, pacer) in self.pacers.iter_mut().filter(|(p, _)| id.is_none_or(|id| id == **p)) {
+        for pacer in one_or_all(&mut self.pacers, id) {
             let record = &mut pacer.record;
             let load = Load { since_last_step: record.load.since_last_step, ..Load::default() };
             (record.counts, record.lags, record.load) = (Counts::default(), vec![], load);
         }
         self.measure_afresh(id);
     }
+}
+
+fn one_or_all(
+    pacers: &mut BTreeMap<Id, Pacer>,
+    id: Option<Id>,
+) -> impl Iterator<Item = &mut Pacer> {
+    pacers.range_mut(id.unwrap_or(0)..=id.unwrap_or(Id::MAX)).map(|(_, pacer)| pacer)
 }
 
 /// The range of these values, with room for rounding.

@@ -51,7 +51,7 @@ impl Model {
                 allowed = allowed.min(next + member.role.lookahead);
             }
         }
-        self.has_stood |= allowed < self.now;
+        self.reads_matter |= allowed < self.now;
         self.now = allowed.max(self.floor);
     }
 
@@ -89,7 +89,7 @@ impl Model {
                 self.forgive((backlog - kept).max(0.0));
                 self.move_clock_to(self.now + kept);
             }
-            None => self.move_clock_to(self.one_of(self.now, self.cut())),
+            None => self.move_clock_to(self.one_of(self.now, self.cut().min(self.pause_at))),
         }
         // A pause forgives the backlog of a start in the past too.
         if let Some(reading) = self.start_at.filter(|_| stops || self.pace.paused) {
