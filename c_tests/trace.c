@@ -105,23 +105,21 @@ static void a_reader_that_falls_behind_is_told_how_many_it_missed(void) {
     close_fixture(r);
 }
 
-// A step's time and cause give its number, so a torn or misplaced record shows. The writer may overtake the
-// reader in the middle of a call.
+// Each step's time is its number, and its cause alternates, so a torn or misplaced record shows.
 static void *read_while_written(void *unused) {
     uint64_t seed = 1, read = 0, last_end = 0;
     while (read < 20000) {
-        uint64_t next = cursor;
+        uint64_t before = cursor;
         size_t count = read_trace(1 + (size_t)draw(&seed, 500));
-        CHECK_EQUAL(cursor, next + missed + count);
+        CHECK_EQUAL(cursor, before + missed + count);
         for (size_t index = 0; index < count; index++) {
-            uint64_t number = 2 * (NANOS(records[index].time) - 1) + (records[index].cause == SIMTICK_CAUSE_LIMIT);
-            CHECK(number >= next);
-            next = number + 1;
+            uint64_t number = before + missed + index;
+            CHECK_TIME(records[index].time, at(number / 2 + 1));
+            CHECK_EQUAL(records[index].cause, number % 2 ? SIMTICK_CAUSE_LIMIT : SIMTICK_CAUSE_TICK);
             CHECK(last_end <= NANOS(records[index].release));
             last_end = NANOS(records[index].end);
             CHECK(NANOS(records[index].release) <= last_end);
         }
-        CHECK_EQUAL(cursor, next);
         read += count;
         if (count == 0 || draw(&seed, 8) == 0) nap(MS);
     }
