@@ -45,7 +45,12 @@ def plot_lateness(curves: Path, picture: Path) -> None:
                     color=colour,
                     label=who,
                 )
-        axes.set(title=scenario, xlabel="percentile", xlim=(1, 1000), ylim=(0.03, 2e4))
+        axes.set(
+            title=scenario.replace(", ", ",\n"),
+            xlabel="percentile",
+            xlim=(1, 1000),
+            ylim=(0.03, 2e4),
+        )
         axes.set_xticks([2, 10, 100, 1000], ["50", "90", "99", "99.9"])
         axes.minorticks_off()
         axes.grid(alpha=0.3)
