@@ -163,6 +163,9 @@ fn a_timeout_names_a_member_whose_process_is_stopped() {
 
 #[test]
 fn a_wait_without_a_timeout_names_the_culprit_and_ends_at_ctrl_c() {
+    // A background job ignores SIGINT. Its children inherit that, but not a handler.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(Signal::INT.as_raw(), always).unwrap();
     let rig = Rig::paused("BLOCK=10ms", "");
     let mut command = rig.start("step");
     let notice = BufReader::new(command.0.stderr.take().unwrap()).lines().next().unwrap().unwrap();
