@@ -37,6 +37,27 @@ static void the_end_of_a_drain_does_not_count_as_asking(void) {
     close_fixture(r);
 }
 
+// As if the thread that reads the clock were preempted just afterwards, while the pacer takes ten steps.
+static simtick_time read_and_fall_behind(void *unused) {
+    (void)unused;
+    uint64_t reading = r->wall;
+    set_default_clock(read_wall, r);
+    r->wall += 10 * MS;
+    CHECK_EQUAL(drain(r), 10);
+    return at(reading);
+}
+
+static void steps_that_overtake_a_change_of_speed_bring_no_stall(void) {
+    open_fake(r, every(SEC));
+    CHECK_OK(simtick_control_set_speed(r->control, 1000));
+    EXPECT_DEADLINE(r, MS, SEC);
+    set_default_clock(read_and_fall_behind, NULL);
+    CHECK_OK(simtick_control_set_speed(r->control, 1));
+    EXPECT_NOTHING(r, 11 * MS);
+    EXPECT_DEADLINE(r, 11 * MS + SEC, 12 * SEC);
+    close_fixture(r);
+}
+
 // It stands still while the thread is preempted.
 static simtick_time processor_time(void *unused) {
     (void)unused;
@@ -91,6 +112,7 @@ static void a_host_clock_is_followed_as_closely_at_any_rate(void) {
 int main(void) {
     RUN(a_drain_ends_after_a_millisecond_and_only_with_the_descriptor_open);
     RUN(the_end_of_a_drain_does_not_count_as_asking);
+    RUN(steps_that_overtake_a_change_of_speed_bring_no_stall);
     RUN(the_lag_includes_the_time_spent_on_new_events);
     RUN(a_host_clock_is_followed_as_closely_at_any_rate);
     return 0;

@@ -81,6 +81,17 @@ static void a_later_call_replaces_it_and_a_restart_clears_it(void) {
     close_fixture(r);
 }
 
+static void a_restart_to_where_time_already_stands_clears_it_too(void) {
+    open_fake(r, every(10 * MS));
+    CHECK_OK(simtick_control_set_speed(r->control, INFINITY));
+    restart(r, 50 * MS);
+    pause_at(60 * MS);
+    restart(r, 50 * MS);
+    GETS_TICK(r, 60 * MS);
+    GETS_TICK(r, 70 * MS);
+    close_fixture(r);
+}
+
 static void neither_a_skip_nor_single_steps_pass_it(void) {
     open_fake(r, every(10 * MS));
     set_policy(r, SIMTICK_OVERRUN_SKIP, 0);
@@ -114,6 +125,7 @@ int main(void) {
     RUN(a_limit_at_the_time_comes_too);
     RUN(with_resume_it_runs_until_the_time);
     RUN(a_later_call_replaces_it_and_a_restart_clears_it);
+    RUN(a_restart_to_where_time_already_stands_clears_it_too);
     RUN(neither_a_skip_nor_single_steps_pass_it);
     RUN(a_time_before_now_is_refused_and_the_earlier_call_stands);
     return 0;

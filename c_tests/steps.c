@@ -38,6 +38,17 @@ static void at_one_time_the_order_is_events_as_sent_then_the_tick_then_the_limit
     close_fixture(r);
 }
 
+static void an_injection_follows_an_event_that_was_sent_before_it_for_its_time(void) {
+    open_fake(r, NULL);
+    CHECK_OK(simtick_control_schedule(r->control, at(5 * MS), 1));
+    CHECK_OK(simtick_control_schedule(r->control, at(10 * MS), 2));
+    EXPECT_EVENT(r, 10 * MS, 5 * MS, 1);
+    CHECK_OK(simtick_control_inject(r->control, 3));
+    EXPECT_EVENT(r, 10 * MS, 10 * MS, 2);
+    EXPECT_EVENT(r, 10 * MS, 10 * MS, 3);
+    close_fixture(r);
+}
+
 static void an_injection_has_the_time_of_its_arrival_and_jumps_no_tick(void) {
     open_fake(r, every(10 * MS));
     EXPECT_NOTHING(r, 0);
@@ -184,6 +195,7 @@ static void a_century_ends_on_the_nanosecond(void) {
 int main(void) {
     RUN(late_wake_ups_do_not_add_up);
     RUN(at_one_time_the_order_is_events_as_sent_then_the_tick_then_the_limit);
+    RUN(an_injection_follows_an_event_that_was_sent_before_it_for_its_time);
     RUN(an_injection_has_the_time_of_its_arrival_and_jumps_no_tick);
     RUN(a_flood_of_injections_and_a_backlog_of_ticks_take_turns);
     RUN(a_restart_anchors_anew_and_keeps_events_and_phase);

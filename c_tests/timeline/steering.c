@@ -183,6 +183,29 @@ static void a_restart_to_the_same_time_joins_the_first(void) {
     }
 }
 
+static void a_restart_that_joins_another_leaves_a_pause_at_that_came_between(void) {
+    start_lockstep();
+    restart(first, 500);
+    CHECK_OK(simtick_control_pause_at(rig.control, at(520)));
+    restart(second, 500);
+    finish_all();
+    TAKES_TICK(first, 510), TAKES_TICK(second, 510), TAKES_TICK(first, 520), TAKES_TICK(second, 520);
+    GETS_NOTHING(first);
+    close_rig();
+}
+
+static void a_restart_before_the_start_waits_for_members_beyond_the_quorum(void) {
+    open_fast_rig(1);
+    first = JOIN(10, .rank = 0), second = JOIN(10, .rank = 1);
+    restart(second, 500);
+    GETS_NOTHING(second);
+    GETS_RESTART(first, 500);
+    CHECK_EQUAL(first->step.cause, 0);
+    TAKES_TICK(first, 510);
+    GETS_TICK(second, 510);
+    close_rig();
+}
+
 static void restarts_that_a_pacer_has_not_seen_give_one_status_with_the_last_time(void) {
     start_lockstep();
     restart(first, 500);
@@ -233,6 +256,8 @@ int main(void) {
     RUN_UNNAMED_AND_NAMED(a_restart_is_a_clean_cut);
     RUN_UNNAMED_AND_NAMED(the_steps_before_a_restart_keep_their_order);
     RUN_UNNAMED_AND_NAMED(a_restart_to_the_same_time_joins_the_first);
+    RUN_UNNAMED_AND_NAMED(a_restart_that_joins_another_leaves_a_pause_at_that_came_between);
+    RUN_UNNAMED_AND_NAMED(a_restart_before_the_start_waits_for_members_beyond_the_quorum);
     RUN_UNNAMED_AND_NAMED(restarts_that_a_pacer_has_not_seen_give_one_status_with_the_last_time);
     RUN_UNNAMED_AND_NAMED(a_halt_is_reported_before_the_restart_that_cleared_it);
     RUN_UNNAMED_AND_NAMED(a_restart_keeps_a_pause_and_does_not_wait_for_a_member_that_leaves);
