@@ -58,6 +58,22 @@ static void steps_that_overtake_a_change_of_speed_bring_no_stall(void) {
     close_fixture(r);
 }
 
+static simtick_time run_and_stall_at_9_ms(void *unused) {
+    (void)unused;
+    return at(r->wall = r->wall < 9 * MS ? r->wall + 10 * US : 45 * MS);
+}
+
+static void a_stall_in_the_middle_of_the_spin_is_skipped(void) {
+    open_fake(r, every(10 * MS));
+    set_policy(r, SIMTICK_OVERRUN_SKIP, 0);
+    CHECK_OK(simtick_pacer_set_wait_mode(r->pacer, SIMTICK_WAIT_SPIN));
+    set_default_clock(run_and_stall_at_9_ms, NULL);
+    CHECK_OK(wait_step(r));
+    CHECK_STEP(r, TICK, 40 * MS);
+    CHECK(r->step.skipped == 3 && !r->step.overrun);
+    close_fixture(r);
+}
+
 // It stands still while the thread is preempted.
 static simtick_time processor_time(void *unused) {
     (void)unused;
@@ -113,6 +129,7 @@ int main(void) {
     RUN(a_drain_ends_after_a_millisecond_and_only_with_the_descriptor_open);
     RUN(the_end_of_a_drain_does_not_count_as_asking);
     RUN(steps_that_overtake_a_change_of_speed_bring_no_stall);
+    RUN(a_stall_in_the_middle_of_the_spin_is_skipped);
     RUN(the_lag_includes_the_time_spent_on_new_events);
     RUN(a_host_clock_is_followed_as_closely_at_any_rate);
     return 0;

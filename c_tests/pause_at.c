@@ -109,6 +109,19 @@ static void neither_a_skip_nor_single_steps_pass_it(void) {
     close_fixture(r);
 }
 
+static void a_single_step_that_lands_on_it_clears_it(void) {
+    open_fake(r, every(10 * MS));
+    GETS_NOTHING(r);
+    CHECK_OK(simtick_control_pause(r->control));
+    pause_at(20 * MS);
+    CHECK_OK(simtick_control_step(r->control, 2));
+    CHECK_EQUAL(drain(r), 2);
+    CHECK_OK(simtick_control_resume(r->control));
+    GETS_NOTHING(r);
+    EXPECT_DEADLINE(r, 10 * MS, 30 * MS);
+    close_fixture(r);
+}
+
 static void a_time_before_now_is_refused_and_the_earlier_call_stands(void) {
     open_fake(r, every(10 * MS));
     pause_at(25 * MS);
@@ -127,6 +140,7 @@ int main(void) {
     RUN(a_later_call_replaces_it_and_a_restart_clears_it);
     RUN(a_restart_to_where_time_already_stands_clears_it_too);
     RUN(neither_a_skip_nor_single_steps_pass_it);
+    RUN(a_single_step_that_lands_on_it_clears_it);
     RUN(a_time_before_now_is_refused_and_the_earlier_call_stands);
     return 0;
 }

@@ -88,15 +88,16 @@ static void being_held_shows_in_the_lag_and_is_no_overrun(void) {
 }
 
 static void a_skip_takes_only_ticks_that_the_order_allows(void) {
+    const uint64_t tenth = SEC / 10;
     open_fake_rig(2);
-    fixture *slow = JOIN(35 * MS, .rank = 0), *skipping = JOIN(10 * MS, .rank = 1);
+    fixture *slow = JOIN(35 * tenth, .rank = 0), *skipping = JOIN(10 * tenth, .rank = 1);
     set_policy(skipping, SIMTICK_OVERRUN_SKIP, 0);
     finish_all();
-    wall = 95 * MS;
+    wall = 95 * tenth;
     const uint64_t skips[][2] = {{30, 2}, {60, 2}, {90, 2}};
     for (uint64_t row = 0; row < 3; row++) {
-        if (row > 0) TAKES_TICK(slow, row * 35 * MS);
-        TAKES_TICK(skipping, skips[row][0] * MS);
+        if (row > 0) TAKES_TICK(slow, row * 35 * tenth);
+        TAKES_TICK(skipping, skips[row][0] * tenth);
         CHECK_EQUAL(skipping->step.skipped, skips[row][1]);
     }
     close_rig();
