@@ -206,6 +206,17 @@ static void a_restart_before_the_start_waits_for_members_beyond_the_quorum(void)
     close_rig();
 }
 
+static void a_restart_just_after_start_at_does_not_reach_a_pause_at(void) {
+    open_rig(1);
+    first = JOIN(0, .rank = 0);
+    GETS_NOTHING(first);
+    CHECK_OK(simtick_control_pause_at(rig.control, at(1000 * SEC)));
+    CHECK_OK(simtick_pacer_start_at(first->pacer, simtick_time_now()));
+    restart(first, 500);
+    CHECK_EQUAL(rig_snapshot().state, SIMTICK_STATE_RUNNING);
+    close_rig();
+}
+
 static void restarts_that_a_pacer_has_not_seen_give_one_status_with_the_last_time(void) {
     start_lockstep();
     restart(first, 500);
@@ -258,6 +269,7 @@ int main(void) {
     RUN_UNNAMED_AND_NAMED(a_restart_to_the_same_time_joins_the_first);
     RUN_UNNAMED_AND_NAMED(a_restart_that_joins_another_leaves_a_pause_at_that_came_between);
     RUN_UNNAMED_AND_NAMED(a_restart_before_the_start_waits_for_members_beyond_the_quorum);
+    RUN_UNNAMED_AND_NAMED(a_restart_just_after_start_at_does_not_reach_a_pause_at);
     RUN_UNNAMED_AND_NAMED(restarts_that_a_pacer_has_not_seen_give_one_status_with_the_last_time);
     RUN_UNNAMED_AND_NAMED(a_halt_is_reported_before_the_restart_that_cleared_it);
     RUN_UNNAMED_AND_NAMED(a_restart_keeps_a_pause_and_does_not_wait_for_a_member_that_leaves);
