@@ -476,7 +476,8 @@ simtick_status simtick_pacer_wait(struct simtick_pacer *pacer,
 // steps: other members can then go on, and that time is neither work nor an overrun. [one thread]
 simtick_status simtick_pacer_finish(struct simtick_pacer *pacer, const struct simtick_time *limit);
 
-// Goes on after a halt that a wait has reported, without moving or re-anchoring time. [one thread]
+// Goes on after a halt that a wait has reported, without moving or re-anchoring time. A halt that no wait
+// has reported yet stays. [one thread]
 simtick_status simtick_pacer_clear_halt(struct simtick_pacer *pacer);
 
 // Removes the pending events with that token, or all of them if `token` is null, and frees their room.
@@ -491,7 +492,8 @@ simtick_status simtick_pacer_control(struct simtick_pacer *pacer, struct simtick
 void simtick_pacer_free(struct simtick_pacer *pacer);
 
 // Says which reading of the pacer's clock, past or future, the current time belongs to (see
-// simtick_time_now). A restart cancels this, so call it afterwards. [one thread]
+// simtick_time_now). It acts on the whole timeline, and a future start holds steps at INFINITY too.
+// A restart cancels this, so call it afterwards. [one thread]
 simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtick_time clock_time);
 
 // Says which calendar instant, as Unix time, the current time belongs to. The next wait consults the
@@ -499,12 +501,13 @@ simtick_status simtick_pacer_start_at(struct simtick_pacer *pacer, struct simtic
 simtick_status simtick_pacer_start_at_utc(struct simtick_pacer *pacer, struct simtick_time unix_time);
 
 // Resets, seeks or rolls back: sets the current time, and ties it to the clock at the next wait. It clears a
-// pause_at, and a halt that a wait has reported. Speed, pause and the ticker stay. So do pending events;
-// those now in the past come first, at `time`.
+// pause_at, and a halt that a wait has reported. Speed, pause, unused single steps and the ticker stay.
+// So do pending events; those now in the past come first, at `time`.
 //
 // On a shared timeline it finishes the last step. Each other pacer gets its steps up to the present time,
 // and then SIMTICK_RESTARTED. Time goes on when every member has waited after that. A restart to the same
-// time meanwhile joins this one, in place of that status. [one thread]
+// time meanwhile joins this one, in place of that status, and keeps a pause_at or start_at that came between.
+// Until a pacer has had that status, events for it are judged by its old time. [one thread]
 simtick_status simtick_pacer_restart(struct simtick_pacer *pacer, struct simtick_time time);
 
 // Takes the ticks after the current time from another ticker, or from none if that is null. A tick
@@ -574,6 +577,7 @@ simtick_status simtick_control_pause(const struct simtick_control *control);
 
 // Pauses at exactly `time`, at any speed: every step up to and at it comes, and none after it. With
 // simtick_control_resume it is "run until". A later call replaces it; reaching it or a restart clears it.
+// Single steps stop there too. Once a pacer on its own has paused, even an earlier limit waits for a resume.
 // A time before simtick_control_now is SIMTICK_ERR_PAST. [any thread]
 simtick_status simtick_control_pause_at(const struct simtick_control *control, struct simtick_time time);
 

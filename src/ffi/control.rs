@@ -42,6 +42,7 @@ pub extern "C" fn simtick_control_pause(control: Option<&simtick_control>) -> si
 
 /// Pauses at exactly `time`, at any speed: every step up to and at it comes, and none after it. With
 /// simtick_control_resume it is "run until". A later call replaces it; reaching it or a restart clears it.
+/// Single steps stop there too. Once a pacer on its own has paused, even an earlier limit waits for a resume.
 /// A time before simtick_control_now is SIMTICK_ERR_PAST. [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn simtick_control_pause_at(

@@ -143,7 +143,8 @@ pub unsafe extern "C" fn simtick_pacer_finish(
     unsafe { configure(pacer, |pacer| Ok(pacer.finish(limit?)?)) }
 }
 
-/// Goes on after a halt that a wait has reported, without moving or re-anchoring time. [one thread]
+/// Goes on after a halt that a wait has reported, without moving or re-anchoring time. A halt that no wait
+/// has reported yet stays. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_clear_halt(pacer: *mut simtick_pacer) -> simtick_status {
     // SAFETY: the pacer is null, or live and this thread's.

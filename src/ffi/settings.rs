@@ -29,7 +29,8 @@ pub const SIMTICK_WAIT_SLEEP: u32 = 1;
 pub const SIMTICK_WAIT_SPIN: u32 = 2;
 
 /// Says which reading of the pacer's clock, past or future, the current time belongs to (see
-/// simtick_time_now). A restart cancels this, so call it afterwards. [one thread]
+/// simtick_time_now). It acts on the whole timeline, and a future start holds steps at INFINITY too.
+/// A restart cancels this, so call it afterwards. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_start_at(
     pacer: *mut simtick_pacer,
@@ -51,12 +52,13 @@ pub unsafe extern "C" fn simtick_pacer_start_at_utc(
 }
 
 /// Resets, seeks or rolls back: sets the current time, and ties it to the clock at the next wait. It clears a
-/// pause_at, and a halt that a wait has reported. Speed, pause and the ticker stay. So do pending events;
-/// those now in the past come first, at `time`.
+/// pause_at, and a halt that a wait has reported. Speed, pause, unused single steps and the ticker stay.
+/// So do pending events; those now in the past come first, at `time`.
 ///
 /// On a shared timeline it finishes the last step. Each other pacer gets its steps up to the present time,
 /// and then SIMTICK_RESTARTED. Time goes on when every member has waited after that. A restart to the same
-/// time meanwhile joins this one, in place of that status. [one thread]
+/// time meanwhile joins this one, in place of that status, and keeps a pause_at or start_at that came between.
+/// Until a pacer has had that status, events for it are judged by its old time. [one thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn simtick_pacer_restart(
     pacer: *mut simtick_pacer,
